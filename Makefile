@@ -1,5 +1,4 @@
 # `make demo` and `make test` each do all the set-up. A sourced ROS 2 is used if there is one, else pinned wheels.
-PYTHON ?= python3
 EXTRAS ?= all,dev
 VENV := $(CURDIR)/.venv
 BIN := $(VENV)/bin
@@ -9,10 +8,10 @@ COMMA := ,
 WITH_MODELS := $(filter all models cosmos3,$(subst $(COMMA), ,$(EXTRAS)))
 INSTALLED := .venv/.installed-$(subst $(COMMA),-,$(EXTRAS))
 
-.PHONY: setup demo test lint benchmark ros-check
+.PHONY: setup demo test lint benchmark venv-check
 .NOTPARALLEL:
 
-setup: ros-check .venv/.interfaces $(if $(WITH_MODELS),.venv/.models)
+setup: venv-check .venv/.interfaces $(if $(WITH_MODELS),.venv/.models)
 
 demo: setup
 	"$(BIN)/preact-nav" up sim
@@ -35,24 +34,23 @@ lint: setup
 	"$(BIN)/lint-imports" --no-cache
 
 # The wheels and a sourced ROS 2 cannot share a process.
-ros-check:
+venv-check:
 	@test ! -f .venv/.ros || test "$$(cat .venv/.ros)" = $(ROS) || { \
 	  echo ".venv was made for ROS '$$(cat .venv/.ros)', but this shell has '$(ROS)'. Source the same ROS 2 as then, or remove .venv." >&2; exit 1; }
+	@test ! -f .venv/.ros || "$(BIN)/python" -c 'import sys; sys.exit(sys.version_info < (3, 12))' || { \
+	  echo ".venv was made with a Python that is gone or older than 3.12. Remove .venv, and run make again." >&2; exit 1; }
 
 .venv/.ros:
-ifeq ($(ROS),wheels)
-	@$(PYTHON) -c 'import platform, sys; sys.exit((sys.platform, platform.machine()) != ("linux", "x86_64") or sys.version_info[:2] not in ((3, 11), (3, 12)))' || { \
-	  echo "The ROS wheels need Linux on x86_64 and Python 3.11 or 3.12, not $$(uname -sm) and $$($(PYTHON) -V). Source a ROS 2 (Humble or later), or give PYTHON=python3.12." >&2; exit 1; }
-endif
-	@PYTHON="$(PYTHON)" scripts/system-packages build
-	$(PYTHON) -m venv $(if $(ROS_DISTRO),--system-site-packages) .venv
+	@python="$$(scripts/find-python)" \
+	  && PYTHON="$$python" scripts/system-packages build \
+	  && echo "Making .venv with $$python" \
+	  && "$$python" -m venv $(if $(ROS_DISTRO),--system-site-packages) .venv
 	@touch .venv/COLCON_IGNORE
 	@echo $(ROS) > $@
 
 $(INSTALLED): .venv/.ros pyproject.toml requirements-ros.txt
 ifneq ($(WITH_MODELS),)
 	@scripts/system-packages graphics
-	"$(BIN)/python" -c 'import torch' 2>/dev/null || $(PIP) torch==2.13.0
 endif
 	$(PIP) --editable ".$(if $(EXTRAS),[$(EXTRAS)])" $(if $(ROS_DISTRO),,--requirement requirements-ros.txt)
 	@touch $@

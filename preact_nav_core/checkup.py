@@ -56,7 +56,7 @@ def check_models(settings: Settings, frame: Frame | None) -> Iterator[Finding]:
     for subject, check in (("policy", _policy), ("perception", _perception), ("VLM", _vlm), ("sandbox", _sandbox)):
         try:
             yield from check(settings, frame)
-        except PreactError as error:  # noqa: PERF203
+        except PreactError as error:
             yield Finding("fail", subject, str(error))
 
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from unittest import mock
 
 from preact_nav_core.errors import PreactError, needs_extra
@@ -18,7 +18,6 @@ with needs_extra("models"):
 # Others take these two from here, so that a missing extra is named in one place.
 __all__ = ["Placement", "placement", "pretrained", "shared", "torch", "transformers"]
 
-Network = TypeVar("Network")
 
 _loading = threading.RLock()
 _loaded: dict[tuple[object, ...], Any] = {}
@@ -40,7 +39,7 @@ def placement(settings: Settings) -> Placement:
     return Placement(torch.device(device), torch.bfloat16 if native else torch.float32)
 
 
-def shared(kind: Callable[[str, Placement], Network], name: str, where: Placement) -> Network:
+def shared[Network](kind: Callable[[str, Placement], Network], name: str, where: Placement) -> Network:
     """The process's one copy of a network, however many episodes ask for it at once."""
     with _loading:
         if (kind, name, where) not in _loaded:

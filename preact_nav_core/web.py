@@ -1,13 +1,11 @@
 """Requests to a policy's or a world model's server, with failures that name the cause."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import requests
 from pydantic import BaseModel, ValidationError
 
 from preact_nav_core.errors import PreactError
-
-Reply = TypeVar("Reply", bound=BaseModel)
 
 
 class Server:
@@ -35,7 +33,7 @@ class Server:
             raise PreactError(f"{self.name} answered {method} {path} with {response.status_code}: {said}{advice}")
         return response.content
 
-    def ask(self, kind: type[Reply], method: str, path: str, **content: Any) -> Reply:
+    def ask[Body: BaseModel](self, kind: type[Body], method: str, path: str, **content: Any) -> Body:
         try:
             return kind.model_validate_json(self.request(method, path, **content))
         except ValidationError as error:

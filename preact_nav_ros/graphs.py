@@ -77,10 +77,9 @@ def make_room_for_images() -> None:
 def loopback_environment() -> dict[str, str]:
     """What keeps DDS on this computer."""
     profile = str(Path(__file__).with_name("fastdds_loopback.xml"))
-    environment = {
+    return {
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
         "ROS_STATIC_PEERS": "",
         "ROS_DISCOVERY_SERVER": "",
         **dict.fromkeys(_PROFILE_VARIABLES, profile),
     }
-    return environment | ({"ROS_LOCALHOST_ONLY": "1"} if os.environ.get("ROS_DISTRO") == "humble" else {})

@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from preact_nav_core.control.follower import HAZARDS
 from preact_nav_core.control.pacing import is_overtaken, lead_m
@@ -25,7 +25,6 @@ _PATIENCE_S = 1.5  # at an obstacle, before looking for another way: a person is
 _RANGE_PAIRING_S = 0.25
 _SHADOW_STEP_M, _SHADOW_PERIOD_S = 1.0, 5.0
 _HISTORY = 32
-_Result = TypeVar("_Result")
 
 
 class Links(NamedTuple):
@@ -78,7 +77,7 @@ class GoalWorld:
     def add_picture(self, packet: Packet) -> None:
         self.notify()
 
-    def _wait(self, ready: Callable[[], _Result | None]) -> _Result:
+    def _wait[T](self, ready: Callable[[], T | None]) -> T:
         with self._changed:
             while True:
                 self.checkpoint()

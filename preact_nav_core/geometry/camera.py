@@ -123,7 +123,8 @@ class Camera:
         """Local directions through pixels, scaled so that a ray times a depth reading reaches the point."""
         grid = np.asarray(pixels, dtype=float)
         plane = self._unproject(grid.reshape(-1, 2)).reshape(grid.shape)
-        return np.concatenate([plane, np.ones_like(plane[..., :1])], axis=-1) @ self.mount.local_from_optical.T
+        optical = np.concatenate([plane, np.ones_like(plane[..., :1])], axis=-1)
+        return np.asarray(optical @ self.mount.local_from_optical.T)
 
     def ground_points(self, pixels: ArrayLike) -> Floats:
         """Where pixels meet level ground, as (right, forward); NaN at and above the horizon."""

@@ -2,23 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from preact_nav_core.geometry import Image
 from preact_nav_core.observation import Frame, Observation
 
-Features = TypeVar("Features")
-
 
 @dataclass(eq=False)
-class _Kept(Generic[Features]):
+class _Kept[Features]:
     frame: Frame
     features: Features | None = None
 
 
-class History(Generic[Features]):
+class History[Features]:
     """The `length` frames nearest to now, one period ago, two periods ago, and so on. Gaps repeat a frame."""
 
     def __init__(self, length: int, period_s: float) -> None:

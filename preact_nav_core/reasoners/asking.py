@@ -5,18 +5,17 @@ import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 
 from preact_nav_core.geometry import Image
 from preact_nav_core.harness.records import Context, ModelCall, PreviewWanted
 from preact_nav_core.reasoners.chat.protocol import Chat, ChatError, Part, Reader, Reply, StreamingChat
-from preact_nav_core.reasoners.chat.replies import Model, parse, schema_of
+from preact_nav_core.reasoners.chat.replies import parse, schema_of
 from preact_nav_core.reasoners.prompts import Templates
 from preact_nav_core.settings import Settings
-
-Answer = TypeVar("Answer")
 
 _GREY: Image = np.full((224, 224, 3), 128, np.uint8)
 _BLANKS_KEPT = 256
@@ -37,7 +36,7 @@ class Asker:
         self._backoff = Backoff() if settings.harness.mode == "grounded" else None
         self._blanks: dict[tuple[object, ...], Reply] = {}
 
-    def ask(
+    def ask[Model: BaseModel](
         self,
         context: Context,
         operation: str,
@@ -115,7 +114,7 @@ class Asker:
         )
         return None if isinstance(reply, ChatError) else reply
 
-    def _call(
+    def _call[Answer](
         self,
         context: Context,
         operation: str,

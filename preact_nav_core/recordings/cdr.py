@@ -12,7 +12,7 @@ _ARRAY_TYPES = {"byte": "uint8", "char": "uint8"}
 
 class Encoder:
     def __init__(self) -> None:
-        self.types = get_typestore(Stores.ROS2_HUMBLE)
+        self.types = get_typestore(Stores.ROS2_JAZZY)
 
     def encode(self, kind: str, fields: Mapping[str, Any]) -> bytes:
         """A message of a type such as 'nav_msgs/msg/Path'. Fields that are left out are zero."""

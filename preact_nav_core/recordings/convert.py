@@ -74,7 +74,7 @@ def convert(
     for name, read in readers.items():
         try:
             add(read(), out / name, f"{name}: ")
-        except PreactError as error:  # noqa: PERF203 - one bad clip must not lose the rest
+        except PreactError as error:  # one bad clip must not lose the rest
             done.skipped += 1
             warn(f"{name} is left out. {error}")
     if not done.bags:

@@ -72,7 +72,7 @@ class Stream:
         for index in range(len(self)):
             try:
                 yield index, self.message(index)
-            except PreactError:  # noqa: PERF203
+            except PreactError:
                 failed += 1
         if failed:
             self.bag.warnings.append(f"{failed} damaged message(s) on {self.topic.name} were left out.")
@@ -152,7 +152,7 @@ def decoded(topic: Topic, data: memoryview) -> Any:
 @cache
 def _types(encoding: str) -> Typestore:
     if encoding == "cdr":
-        return get_typestore(Stores.ROS2_HUMBLE)
+        return get_typestore(Stores.ROS2_JAZZY)
     types = get_typestore(Stores.ROS1_NOETIC)
     types.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", _TRANSFORMS[0]))
     return types

@@ -14,7 +14,7 @@ from preact_nav_core import __version__
 from preact_nav_core.errors import PreactError
 from preact_nav_core.recordings.cdr import Encoder
 
-# Version 5, with policies as numbers, is the newest that Humble reads; later releases read it too.
+# Every ROS 2 release reads version 5, in which policies are numbers.
 _METADATA_VERSION = 5
 _NEVER = "{sec: 9223372036, nsec: 854775807}"
 _LATCHED = (

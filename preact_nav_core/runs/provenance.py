@@ -3,7 +3,7 @@
 import hashlib
 import platform
 from contextlib import suppress
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 
@@ -23,7 +23,7 @@ def describe(settings: Settings, command: str, about: Line) -> Line:
     return {
         "format_version": FORMAT_VERSION,
         "command": command,
-        "started": datetime.now(timezone.utc).isoformat(timespec="seconds"),
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "about": plain(about),
         "settings": {key: plain(value) if isinstance(value, str) else value for key, value in settings.flat().items()},
         "models": {},
@@ -44,11 +44,8 @@ def model_versions(settings: Settings) -> Line:
 def _version(name: str) -> str | None:
     path = Path(name).expanduser()
     if path.is_file():
-        digest = hashlib.sha256()
         with path.open("rb") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
-        return f"sha256:{digest.hexdigest()}"
+            return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
     with suppress(ImportError, ValueError):  # no models extra, or not a hub name
         from huggingface_hub import try_to_load_from_cache
 

@@ -1,5 +1,8 @@
 import hashlib
 import os
+import re
+import subprocess
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -69,11 +72,18 @@ def test_a_pickled_object_is_never_run(stand_ins, tmp_path):
     assert not (tmp_path / "made").exists()
 
 
-def test_a_multi_gpu_file_in_the_old_format_loads(stand_ins, nomad, tmp_path):
-    tensors, path = read_tensors(nomad), tmp_path / "old.pth"
-    torch.save({f"module.{key}": each for key, each in tensors.items()}, path, _use_new_zipfile_serialization=False)
-    assert stand_ins.policy("nomad", checkpoint=str(path)).network.dist_pred_net[4].bias == tensors[KEY]
-    path.unlink()
+def test_a_pre_zip_file_is_refused_with_a_command_that_converts_it(stand_ins, nomad, tmp_path):
+    tensors, old, new = read_tensors(nomad), tmp_path / "old.pth", tmp_path / "new.pth"
+    on_several_gpus = {f"module.{key}": each for key, each in tensors.items()}
+    torch.save(on_several_gpus, old, _use_new_zipfile_serialization=False)
+    said = refusal(stand_ins, old)
+    assert "before 1.6" in said
+
+    script = re.search(r"python -c '(.*)' OLD NEW", said)[1]
+    subprocess.run([sys.executable, "-c", script, old, new], check=True)
+    assert stand_ins.policy("nomad", checkpoint=str(new)).network.dist_pred_net[4].bias == tensors[KEY]
+    old.unlink()
+    new.unlink()
 
 
 def test_urbannav_takes_its_heads_from_the_training_run(stand_ins, tmp_path):

@@ -15,7 +15,6 @@ from preact_nav_core.harness.records import Attempt, Context, Feedback, Review, 
 from preact_nav_core.harness.revision import MIN_ADVANCE_M, objection
 from preact_nav_core.reasoners.asking import Asker
 from preact_nav_core.reasoners.chat.protocol import Chat, ChatError
-from preact_nav_core.reasoners.chat.replies import Model
 from preact_nav_core.reasoners.vlm.message import destination, images
 from preact_nav_core.settings import Settings
 
@@ -67,7 +66,9 @@ class Step:
         self._asker, self._context = asker, context
         self.viewpoints = {label: in_words(action) for label, action in actions.items()}
 
-    def ask(self, operation: str, model: type[Model], *, sees: bool = False, **fields: object) -> Model:
+    def ask[Model: BaseModel](
+        self, operation: str, model: type[Model], *, sees: bool = False, **fields: object
+    ) -> Model:
         fields = {"destination": destination(self._context), "viewpoints": self.viewpoints} | fields
         answer = self._asker.ask(self._context, operation, images(self._context) if sees else [], model, **fields)
         if isinstance(answer, ChatError):

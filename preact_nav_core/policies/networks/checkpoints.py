@@ -2,12 +2,11 @@
 
 import re
 import threading
-import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakValueDictionary
 
 import torch
@@ -16,9 +15,16 @@ from torch import Tensor, nn
 from preact_nav_core.devices import pretrained
 from preact_nav_core.errors import PreactError
 
-Network = TypeVar("Network", bound=nn.Module)
-Loaded = TypeVar("Loaded")
 Renames = Sequence[tuple[str, str]]  # patterns in our keys, and how upstream spells them
+
+# The first thing that torch.save pickled before it wrote zip files.
+_PRE_ZIP_MAGIC = torch.serialization.MAGIC_NUMBER.to_bytes(10, "little")
+_HEADER_BYTES = 32
+_PRE_ZIP = (
+    "it is in the format of PyTorch before 1.6, which can be read only by running any code that it holds. "
+    "If you trust its source, convert it with: python -c 'import sys, torch; "
+    'torch.save(torch.load(sys.argv[1], "cpu", weights_only=False), sys.argv[2])\' OLD NEW'
+)
 
 _LOADED: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 _LOADING = threading.Lock()
@@ -56,7 +62,7 @@ class Checkpoint:
         start = f"{self._prefix}{stack}."
         return max(1, len({key.removeprefix(start).split(".")[0] for key in self._tensors if key.startswith(start)}))
 
-    def load(
+    def load[Network: nn.Module](
         self, build: Callable[[], Network], device: torch.device, *, unused: Sequence[str], renames: Renames = ()
     ) -> Network:
         """Each tensor must be one that the network needs, or start with one of `unused`."""
@@ -92,9 +98,16 @@ class Checkpoint:
         if not self.path.is_file():
             raise self.refusal("there is no such file")
         try:
+            with self.path.open("rb") as file:
+                start = file.read(_HEADER_BYTES)
+        except OSError as error:
+            raise self.refusal(f"it is unreadable ({error.strerror})") from error
+        if _PRE_ZIP_MAGIC in start:
+            raise self.refusal(_PRE_ZIP)
+        try:
             with torch.serialization.safe_globals([(_StoredConfiguration, "__main__.DictNamespace")]):
                 # Mapping leaves a training run's optimiser state on the disk.
-                return torch.load(self.path, "cpu", weights_only=True, mmap=zipfile.is_zipfile(self.path))
+                return torch.load(self.path, "cpu", weights_only=True, mmap=True)
         except OSError as error:
             raise self.refusal(f"it is cut short or unreadable ({error.strerror})") from error
         except Exception as error:  # a damaged pickle raises almost anything
@@ -103,7 +116,7 @@ class Checkpoint:
             raise self.refusal("it is cut short, damaged or not a PyTorch file") from error
 
 
-def shared(load: Callable[..., Loaded], *arguments: Hashable) -> Loaded:
+def shared[Loaded](load: Callable[..., Loaded], *arguments: Hashable) -> Loaded:
     """One copy for as long as any policy uses it, so that episodes that run side by side hold the weights once."""
     with _LOADING:
         loaded: Loaded | None = _LOADED.get((load, arguments))

@@ -4,15 +4,13 @@ import json
 import math
 import re
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema, from_json
 
 from preact_nav_core.reasoners.chat.protocol import ChatError
-
-Model = TypeVar("Model", bound=BaseModel)
 
 # About 15 words. The bound stops a model that would ramble to the token limit; a longer reply is still read.
 Phrase = Annotated[str, Field(json_schema_extra={"minLength": 1, "maxLength": 100})]
@@ -37,7 +35,7 @@ def schema_of(model: type[BaseModel]) -> dict[str, Any]:
     return model.model_json_schema(schema_generator=_Strict)
 
 
-def parse(text: str, model: type[Model]) -> Model:
+def parse[Model: BaseModel](text: str, model: type[Model]) -> Model:
     """Bare JSON, or JSON in one code fence. Anything else raises `ChatError`."""
     body = text.strip()
     if not body.startswith("{") and len(pieces := body.split("```")) == 3:

@@ -1,7 +1,6 @@
 """The `openai` back end: any server with OpenAI's chat completions."""
 
 import asyncio
-import concurrent.futures
 import contextlib
 import itertools
 import json
@@ -128,7 +127,7 @@ class ServedChat:
                 call.grown.clear()
                 call.acted_on = not task.done() and reader(call.completion.content)
             task.result(end_s - time.monotonic())
-        except concurrent.futures.TimeoutError:
+        except TimeoutError:
             raise ChatError(
                 "late",
                 f"The VLM server at {self._settings.url} gave no whole reply within reasoner.deadline_s={deadline_s:g}"

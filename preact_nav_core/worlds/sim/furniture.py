@@ -1,14 +1,11 @@
 """What else stands in a street. Each thing is drawn round its middle, with its front towards -y."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from numpy.random import Generator
 
 from preact_nav_core.worlds.sim.sketch import Pen, Picture
 from preact_nav_core.worlds.sim.textures import BLACK, COLOURS, IRON, STEEL, WHITE, WOOD, foliage, shade, sign, stripes
-
-T = TypeVar("T")
 
 KERB_M = 0.12
 _LEAVES = ((78, 128, 52), (104, 140, 56))
@@ -16,7 +13,7 @@ _CAR_PAINTS = ((232, 232, 230), (168, 172, 178), (36, 38, 44), (98, 104, 112), (
 _WINDSCREEN = (44, 58, 72)
 
 
-def pick(rng: Generator, choices: Sequence[T]) -> T:
+def pick[T](rng: Generator, choices: Sequence[T]) -> T:
     return choices[int(rng.integers(len(choices)))]
 
 
