@@ -28,7 +28,7 @@ from pathlib import Path
 from preact_nav_core.recordings.recording import Recording
 from preact_nav_core.settings import Settings
 recording = Recording(Path(sys.argv[1]), Settings())
-for index in range(0, len(recording.track), 30):
+for index in range(0, len(recording.trajectory), 30):
     recording.frame(index)
 """
 RGB = np.random.default_rng(0).integers(0, 256, (480, 640, 3), np.uint8)

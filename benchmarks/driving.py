@@ -13,7 +13,8 @@ from preact_nav_core.geometry import Action, Floats, resample
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.episode import EpisodeOver
 from preact_nav_core.harness.loop import Parts
-from preact_nav_core.observation import Frame, Goal, Percept
+from preact_nav_core.observation import Frame
+from preact_nav_core.perception.measurement import Measurement
 from preact_nav_core.policies.straight import Straight
 from preact_nav_core.settings import Settings, load_settings
 from preact_nav_core.worlds.sim.episode import run_episode
@@ -23,11 +24,11 @@ from preact_nav_core.worlds.sim.world import SimWorld
 class Blind:
     """`straight` looks at nothing, so only the guard keeps it safe."""
 
-    def reset(self, goal: Goal) -> None:
+    def reset(self) -> None:
         pass
 
-    def measure(self, frame: Frame) -> Percept:
-        return Percept(FreeSpace.unknown(1.0, frame.pose, frame.stamp_s))
+    def measure(self, frame: Frame, search: object = None) -> Measurement:
+        return Measurement(FreeSpace.unknown(1.0, frame.pose, frame.stamp_s))
 
 
 def straying_m(driven_m: Floats, path_m: Floats) -> float:

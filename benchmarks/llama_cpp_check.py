@@ -24,13 +24,14 @@ from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Camera, Mount, Pose
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.loop import Harness, Parts
-from preact_nav_core.observation import Frame, Goal, Percept
+from preact_nav_core.observation import Frame, Goal
+from preact_nav_core.perception.measurement import Measurement
 from preact_nav_core.policies import load_policy
-from preact_nav_core.reasoners.chat import load_chat
-from preact_nav_core.reasoners.chat.faults import KEY_VARIABLE
-from preact_nav_core.reasoners.chat.preflight import preflight
-from preact_nav_core.reasoners.vlm import VlmReasoner
+from preact_nav_core.reasoners.paper import PaperReasoner
+from preact_nav_core.reasoners.preflight import preflight
 from preact_nav_core.settings import Settings
+from preact_nav_core.vlm import load_chat
+from preact_nav_core.vlm.faults import KEY_VARIABLE
 
 MODEL = "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
 IMAGE_PX = 128
@@ -40,11 +41,11 @@ CAMERA = Camera.from_fov(160, 90, 90, Mount())
 class Unmeasured:
     """Paper mode reads nothing from perception, so no model is loaded for it."""
 
-    def reset(self, goal: Goal) -> None:
+    def reset(self) -> None:
         pass
 
-    def measure(self, frame: Frame) -> Percept:
-        return Percept(FreeSpace.unknown(4.0, frame.pose, frame.stamp_s))
+    def measure(self, frame: Frame, search: object = None) -> Measurement:
+        return Measurement(FreeSpace.unknown(4.0, frame.pose, frame.stamp_s))
 
 
 @contextmanager
@@ -81,7 +82,7 @@ def wait_until_ready(process: subprocess.Popen, health_url: str, log: Path) -> N
 
 def check(settings: Settings, decisions: int) -> None:
     chat, random = load_chat(settings), np.random.default_rng(0)
-    parts = Parts(Unmeasured(), load_policy(settings), VlmReasoner(settings, chat), None)
+    parts = Parts(Unmeasured(), load_policy(settings), PaperReasoner(settings, chat), None)
     harness = Harness(parts, settings.harness, Goal("a red door beside a tree"), "offline")
     for step in range(decisions):
         rgb = random.integers(0, 256, (CAMERA.height, CAMERA.width, 3), np.uint8)

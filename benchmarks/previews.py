@@ -16,7 +16,7 @@ import numpy as np
 from walks import walks
 
 from preact_nav_core.geometry import Action
-from preact_nav_core.observation import Goal, Observation
+from preact_nav_core.observation import Observation, Percept
 from preact_nav_core.perception.perceiver import Perceiver
 from preact_nav_core.sandboxes.reprojection import Reprojection
 from preact_nav_core.settings import load_settings
@@ -51,8 +51,7 @@ def milliseconds(sandbox, observation, later):
 
 def rows(settings, name, frames):
     perceiver, sandbox = Perceiver(settings), Reprojection(settings)
-    perceiver.reset(Goal(position_m=(0.0, 0.0)))  # a position needs no text-image model
-    seen = [Observation((frame,), perceiver.measure(frame)) for frame in frames[:-1]]
+    seen = [Observation((frame,), Percept(perceiver.measure(frame).free_space)) for frame in frames[:-1]]
     for ahead in (1, 3):
         pairs = [(each, frames[at + 1 : at + 1 + ahead]) for at, each in enumerate(seen[: len(frames) - ahead])]
         found = np.array([errors(sandbox, *pair) for pair in pairs])

@@ -11,19 +11,21 @@ import time
 from pathlib import Path
 
 from preact_nav_core.report.writer import RunWriter
-from preact_nav_core.runs import Run, Snapshot
+from preact_nav_core.runs import DecisionSnapshot, Run
 from preact_nav_core.settings import Settings
 
 
 def main(source: Path, decisions: int) -> None:
     run = Run(source)
-    real = itertools.cycle(list(run.snapshots(next(iter(run.offsets.values())))))
+    real = itertools.cycle(list(run.decisions_at(next(iter(run.offsets.values())))))
     with tempfile.TemporaryDirectory() as scratch:
         with RunWriter(Path(scratch), Settings(), "sim") as writer:
             for steps in (range(decisions // 2), range(decisions // 2, decisions)):
                 start_s = time.process_time()
                 for step, each in zip(steps, real, strict=False):
-                    writer.add_decision(Snapshot(each.line | {"step": step, "stamp_s": float(step)}, each.images))
+                    writer.add_decision(
+                        DecisionSnapshot(each.line | {"step": step, "stamp_s": float(step)}, each.images)
+                    )
                 each_ms = 1000 * (time.process_time() - start_s) / len(steps)
                 peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
                 print(f"decisions {steps.start} to {steps.stop}: {each_ms:.1f} ms of CPU each, peak {peak_mb:.0f} MB")

@@ -19,11 +19,11 @@ from walks import walks
 
 from preact_nav_core.assembly import load_parts
 from preact_nav_core.harness.loop import Harness
-from preact_nav_core.reasoners.chat.local import LocalChat
-from preact_nav_core.reasoners.chat.local.constraints import Json
-from preact_nav_core.reasoners.chat.odds import Odds
-from preact_nav_core.reasoners.chat.protocol import ChatError
 from preact_nav_core.settings import load_settings
+from preact_nav_core.vlm.local import LocalChat
+from preact_nav_core.vlm.local.constraints import Json
+from preact_nav_core.vlm.odds import Odds
+from preact_nav_core.vlm.protocol import ChatError
 
 
 class Weighed(Json):
@@ -107,7 +107,7 @@ class Side:
 
     def decide(self, harness, frame):
         start_s = time.perf_counter()
-        decision = harness.decide(frame)
+        decision = harness.decide(frame, start=lambda _: None)  # as on a robot, which takes an action early
         harness.prepare()
         self.wall_s += time.perf_counter() - start_s
         self.act_s.append(decision.time_to_act_s)
@@ -141,7 +141,7 @@ def main():
         "default": (load_parts(default), default.harness),
     }
     sides = {(walk, name): Side() for walk in (*(each.name for each in routes), "all") for name in systems}
-    with mock.patch("preact_nav_core.reasoners.chat.local.chat.Json", Weighed):
+    with mock.patch("preact_nav_core.vlm.local.chat.Json", Weighed):
         for walk in routes:
             harnesses = {name: Harness(*system, walk.goal, "driving") for name, system in systems.items()}
             for frame in walk.frames:

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 from preact_nav_core.geometry import length_m, resample
-from preact_nav_core.worlds.sim.ground import Routes
+from preact_nav_core.worlds.sim.ground import TrueRoutes
 from preact_nav_core.worlds.sim.scenario import make_scenario
 
 ROOMY_M = 0.54  # the default robot, the margin of its guard, and a map cell to spare
@@ -26,7 +26,7 @@ def main() -> None:
             for crossing in scenario.town.streets.crossings
         )
         room_m = min(ground.clearance_m(points_m).min(), *(ground.solids.distances_m(p).min() for p in points_m))
-        roomy = Routes(ground, scenario.town.goal.stand_m, 100.0, ROOMY_M)
+        roomy = TrueRoutes(ground, scenario.town.goal.stand_m, 100.0, ROOMY_M)
         detour_m = roomy.lengths_m[np.linalg.norm(roomy.points_m - route_m[0], axis=1).argmin()] - length_m(route_m)
         rows.append((length_m(route_m), room_m, detour_m < 3, scenario.hint_m is None, turn_rad > np.pi / 3, crosses))
     lengths_m, rooms_m, easy, words_only, turning, crossing = np.array(rows).T

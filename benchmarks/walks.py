@@ -48,5 +48,5 @@ def _real(settings: Settings, folder: Path, count: int, spacing_m: float) -> Wal
     with tempfile.TemporaryDirectory() as scratch:
         convert(folder, Path(scratch, "walk.mcap"), Options(height_m=1.7, fov_deg=92, rate_hz=1.5))
         recording = Recording(Path(scratch, "walk.mcap"), settings)
-        chosen = decision_frames(recording.track, recording.track.stretches[0], spacing_m)[:count]
+        chosen = decision_frames(recording.trajectory, recording.trajectory.stretches[0], spacing_m)[:count]
         return Walk("Oxford", Goal("a row of parked bicycles"), [recording.frame(index) for index in chosen])

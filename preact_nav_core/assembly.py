@@ -2,15 +2,16 @@
 
 from preact_nav_core.harness.loop import Parts
 from preact_nav_core.harness.seams import Policy, Reasoner, Sandbox
+from preact_nav_core.mapping import Map
 from preact_nav_core.perception.perceiver import Perceiver
 from preact_nav_core.plugins import build
 from preact_nav_core.policies import load_policy
-from preact_nav_core.reasoners.chat import load_chat
-from preact_nav_core.reasoners.chat.protocol import Chat
 from preact_nav_core.reasoners.grounded import GroundedReasoner
-from preact_nav_core.reasoners.vlm import VlmReasoner
+from preact_nav_core.reasoners.paper import PaperReasoner
 from preact_nav_core.sandboxes import load_sandbox
 from preact_nav_core.settings import Settings
+from preact_nav_core.vlm import load_chat
+from preact_nav_core.vlm.protocol import Chat
 
 
 def load_parts(
@@ -27,7 +28,7 @@ def load_parts(
         sandbox = sandbox or load_sandbox(settings)
     perception = Perceiver(settings)
     perception.load()
-    return Parts(perception, policy, reasoner, sandbox)
+    return Parts(perception, policy, reasoner, sandbox, Map(settings))
 
 
 def load_reasoner(settings: Settings, chat: Chat | None = None) -> Reasoner | None:
@@ -36,5 +37,5 @@ def load_reasoner(settings: Settings, chat: Chat | None = None) -> Reasoner | No
     if settings.reasoner.name:
         reasoner: Reasoner = build("reasoner.name", settings.reasoner.name, {}, settings)
         return reasoner
-    kind = VlmReasoner if settings.harness.mode == "paper" else GroundedReasoner
+    kind = PaperReasoner if settings.harness.mode == "paper" else GroundedReasoner
     return kind(settings, chat or load_chat(settings))

@@ -40,6 +40,11 @@ class Goal:
         }
         return frozenset(kind for kind, present in given.items() if present)
 
+    @property
+    def exact_position_m(self) -> tuple[float, float] | None:
+        """The position, if it is the whole goal and not a hint."""
+        return self.position_m if self.kinds == {"position"} else None
+
 
 @dataclass(frozen=True, eq=False)
 class Depth:
@@ -47,6 +52,10 @@ class Depth:
 
     metres: Floats
     camera: Camera
+
+    @property
+    def readings_m(self) -> Floats:
+        return self.metres
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +66,10 @@ class Scan:
     angles_rad: Floats
     max_range_m: float
     mount: Mount = field(default_factory=Mount)
+
+    @property
+    def readings_m(self) -> Floats:
+        return self.ranges_m
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,20 +86,24 @@ class Frame:
 
 @dataclass(frozen=True)
 class Sighting:
-    """A place that looks like the goal."""
+    """A place that looks like the goal, as the map has it at one moment."""
 
     position_m: tuple[float, float]  # odometry frame
     probability: float
     stamp_s: float  # when it was last in view
+    id: int = 0  # the same for as long as the map holds the place
+    variance_m2: float = 0.0  # of its range
+    guessed: bool = False  # only its direction is known
+    confirmed: bool = False  # by a VLM
+    rejected: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Percept:
-    """What perception measured for one decision."""
+    """What a policy, a reasoner and a sandbox are told of the surroundings."""
 
-    free_space: FreeSpace
-    sightings: tuple[Sighting, ...] = ()  # most probable first
-    arrival: float = 0.0  # probability that the robot stands at the place that the goal describes
+    free_space: FreeSpace  # in the current frame alone
+    sightings: tuple[Sighting, ...] = ()  # from every frame so far, the most probable first
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,6 +22,7 @@ from preact_nav_core.observation import Frame, Observation, Percept, Scan, Sight
 from preact_nav_core.runs.snapshots import Snapshot
 
 _UNUSED_FOV_DEG = 90.0  # the fallback of cameras that always travel with their calibration
+_SIGHTING_FIELDS = ("probability", "id", "variance_m2", "guessed", "confirmed", "rejected")  # alike on both sides
 
 
 def header(stamp_s: float, frame: str) -> Any:
@@ -149,27 +150,34 @@ def free_space_from(message: Any) -> FreeSpace:
     return FreeSpace(cells, messages.pose_from(message), messages.stamp_of(message))
 
 
+def sighting_to(sighting: Sighting, odom: str) -> Any:
+    return own.Sighting(
+        header=header(sighting.stamp_s, odom),
+        position=point_to(sighting.position_m),
+        **{name: getattr(sighting, name) for name in _SIGHTING_FIELDS},
+    )
+
+
+def sighting_from(message: Any) -> Sighting:
+    return Sighting(
+        position_m=(message.position.x, message.position.y),
+        stamp_s=messages.stamp_of(message),
+        **{name: getattr(message, name) for name in _SIGHTING_FIELDS},
+    )
+
+
 def observation_to(observation: Observation, odom: str) -> Any:
     percept = observation.percept
     return own.Observation(
         frames=[frame_to(frame, odom) for frame in observation.frames],
         between=[frame_to(frame, odom) for frame in observation.between],
         free_space=free_space_to(percept.free_space, odom),
-        sightings=[
-            geometry.PointStamped(header=header(each.stamp_s, odom), point=point_to(each.position_m))
-            for each in percept.sightings
-        ],
-        sighting_probabilities=[float(each.probability) for each in percept.sightings],
-        arrival=float(percept.arrival),
+        sightings=[sighting_to(each, odom) for each in percept.sightings],
     )
 
 
 def observation_from(message: Any) -> Observation:
-    sightings = tuple(
-        Sighting((each.point.x, each.point.y), probability, messages.stamp_of(each))
-        for each, probability in zip(message.sightings, message.sighting_probabilities, strict=True)
-    )
-    percept = Percept(free_space_from(message.free_space), sightings, message.arrival)
+    percept = Percept(free_space_from(message.free_space), tuple(map(sighting_from, message.sightings)))
     return Observation(tuple(map(frame_from, message.frames)), percept, tuple(map(frame_from, message.between)))
 
 
@@ -215,7 +223,7 @@ def placed(points_m: Any, origin: Pose) -> Floats:
     return origin.to_world(_ROS_AXES.to_local(points_m))
 
 
-def record_to(snapshot: Snapshot) -> Any:
+def record_to(snapshot: Snapshot[Any]) -> Any:
     images = [
         sensor.CompressedImage(
             header=Header(frame_id=name), format="png" if name.endswith(".png") else "jpeg", data=array("B", data)
@@ -225,5 +233,6 @@ def record_to(snapshot: Snapshot) -> Any:
     return own.Record(json=json.dumps(snapshot.line), images=images)
 
 
-def record_from(message: Any) -> Snapshot:
-    return Snapshot(json.loads(message.json), {each.header.frame_id: bytes(each.data) for each in message.images})
+def record_from[Kind: Snapshot[Any]](message: Any, kind: type[Kind]) -> Kind:
+    images = {each.header.frame_id: bytes(each.data) for each in message.images}
+    return kind(json.loads(message.json), images)

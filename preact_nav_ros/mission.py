@@ -16,7 +16,7 @@ from preact_nav_core.harness.episode import Ending
 from preact_nav_core.harness.records import Decision
 from preact_nav_core.observation import Goal
 from preact_nav_core.report.story import headline
-from preact_nav_core.runs import Snapshot, episode_snapshot, snapshot
+from preact_nav_core.runs import EpisodeSnapshot, episode_snapshot, snapshot
 from preact_nav_ros import convert
 from preact_nav_ros.world import GoalWorld
 
@@ -58,7 +58,8 @@ class Mission:
         if dropped:
             late = "The action was dropped: the robot had left its path by the time it was decided."
             decision = replace(decision, warnings=(*decision.warnings, late))
-        record = snapshot(decision, self.episode, self.method, odom_frame=odom, dropped=dropped)
+        record = snapshot(decision, self.episode, self.method)
+        record.line["odom_frame"], record.line["dropped"] = odom, dropped
         context = decision.context
         self._summary, self._subgoal = headline(record.line), context.subgoal.objective if context.subgoal else ""
         self.decisions, self.time_to_act_s = self.decisions + 1, decision.time_to_act_s
@@ -88,7 +89,7 @@ class Mission:
             summary=why_standing or self._summary,
         )
 
-    def record(self, ending: Ending) -> Snapshot:
+    def record(self, ending: Ending) -> EpisodeSnapshot:
         """A robot has no reference route."""
         return episode_snapshot(
             self.episode,

@@ -43,7 +43,7 @@ class Peer:
         self.on_message(message)
 
 
-class _Call:
+class _Request:
     """A request made on the node's thread, where rclpy's futures are safe, and awaited on the worker's."""
 
     def __init__(self, node: ManagedNode, send: Callable[[], Any]) -> None:
@@ -98,7 +98,7 @@ class RemotePolicy:
             if time.monotonic() - started_s > limit_s:
                 raise PreactError(f"The policy did not answer within ros.policy_deadline_s={limit_s:g}.")
 
-        call = _Call(self._node, lambda: self._client.call_async(request))
+        call = _Request(self._node, lambda: self._client.call_async(request))
         try:
             response = call.result(keep_waiting)
         finally:
@@ -138,9 +138,9 @@ class RemoteSandbox:
         self._fraction, odom = 0.0, self._sensors.odom_frame
         keep_waiting()
         goal = Predict.Goal(observation=convert.observation_to(observation, odom), move=convert.move_to(action, odom))
-        sent = _Call(self._node, lambda: self._client.send_goal_async(goal, self._on_feedback))
+        sent = _Request(self._node, lambda: self._client.send_goal_async(goal, self._on_feedback))
         try:
-            result = _Call(self._node, sent.result(keep_waiting).get_result_async).result(keep_waiting).result
+            result = _Request(self._node, sent.result(keep_waiting).get_result_async).result(keep_waiting).result
         except Exception:
             self._node.soon(lambda: sent.future.add_done_callback(lambda done: done.result().cancel_goal_async()))
             raise

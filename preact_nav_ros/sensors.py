@@ -14,7 +14,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan
 
 from preact_nav_core import messages
 from preact_nav_core.geometry import Pose
-from preact_nav_core.observation import Depth, Frame, Scan
+from preact_nav_core.messages.frames import RANGE_SENSORS
 from preact_nav_core.settings import Settings
 from preact_nav_ros.topics import BEST_EFFORT, HISTORY, SENSOR, subscribe
 
@@ -40,8 +40,14 @@ class Packet(NamedTuple):
 
     @classmethod
     def of(cls, kind: Any, data: bytes) -> "Packet":
-        seconds, nanoseconds = struct.unpack_from("<iI" if data[1] & 1 else ">iI", data, 4)
+        seconds, nanoseconds = struct.unpack_from(f"{_byte_order(data)}iI", data, 4)
         return cls(seconds + nanoseconds / 1e9, data, kind)
+
+    @property
+    def frame_id(self) -> str:
+        (size,) = struct.unpack_from(f"{_byte_order(self.data)}I", self.data, _STAMP_END)
+        start = _STAMP_END + 4
+        return self.data[start : start + size].rstrip(b"\0").decode(errors="replace")
 
     @property
     def content(self) -> memoryview:
@@ -49,6 +55,10 @@ class Packet(NamedTuple):
 
     def read(self) -> Any:
         return deserialize_message(self.data, self.kind)
+
+
+def _byte_order(data: bytes) -> str:
+    return "<" if data[1] & 1 else ">"
 
 
 class Sensors:
@@ -63,7 +73,8 @@ class Sensors:
         on_pose: Callable[[Pose, float], None],
     ) -> None:
         self._node, self._settings, self._on_packet, self._on_pose = node, settings, on_packet, on_pose
-        self.mounts = messages.Mounts(settings)
+        self.extrinsics = messages.Extrinsics(settings)
+        self.frames = messages.FrameBuilder(settings, self)
         self.odom_frame, self.base_frame = "odom", "base_link"
         self.pose: Pose | None = None
         self.pose_stamp_s = -math.inf
@@ -72,7 +83,7 @@ class Sensors:
         self._infos: dict[str, Packet] = {}
 
         # Remapping the raw topic moves the compressed one with it, as in image_transport.
-        self.image_topic = node.resolve_topic_name(TOPICS["camera"])
+        self.image_topic: str = node.resolve_topic_name(TOPICS["camera"])
         self._compressed, self._raw_heard = None, False
         if settings.ros.image_transport != "compressed":
             self._listen(Image, TOPICS["camera"], partial(self._on_packet_of, "camera"))
@@ -86,7 +97,7 @@ class Sensors:
         subscribe(node, Odometry, TOPICS["odom"], self._on_odometry, BEST_EFFORT, overridable=True)
         # tf2 publishes on the global topic, and Nav2 remaps that into the robot's namespace.
         for topic in {node.resolve_topic_name(name) for name in ("/tf_static", "tf_static")} if HAS_TF else ():
-            subscribe(node, TFMessage, topic, self.mounts.add, HISTORY)
+            subscribe(node, TFMessage, topic, self.extrinsics.add, HISTORY)
 
     def latest(self, name: str) -> Packet | None:
         with self._lock:
@@ -105,33 +116,28 @@ class Sensors:
             return Pose()
         return self.pose if frame.lstrip("/") in (self.base_frame, "base_link") else None
 
-    def depth(self, packet: Packet) -> Depth:
-        image = packet.read()
-        mount = self.mounts.camera(self.base_frame, image.header.frame_id)
-        info = self.info("depth") or self.info("camera")
-        return messages.depth_from(image, info, mount, self._settings.camera.horizontal_fov_deg)
+    @property
+    def image_frame(self) -> str:
+        packet = self.latest("camera")
+        return packet.frame_id if packet else ""
 
-    def scan(self, packet: Packet) -> Scan:
-        scan = packet.read()
-        return messages.scan_from(scan, self.mounts.scan(self.base_frame, scan.header.frame_id))
+    def extrinsics_at(self, stamp_s: float) -> messages.Extrinsics:
+        return self.extrinsics
 
-    def picture(self, packet: Packet, pose: Pose) -> Frame:
-        image = packet.read()
-        rgb = messages.decode_rgb(image)
-        camera = messages.camera_from(
-            self.info("camera"),
-            rgb.shape[1],
-            rgb.shape[0],
-            self.mounts.camera(self.base_frame, image.header.frame_id),
-            self._settings.camera.horizontal_fov_deg,
-            rectified="rect" in self.image_topic,
-        )
-        return Frame(packet.stamp_s, pose, rgb, camera)
-
-    def nearest(self, name: str, stamp_s: float, tolerance_s: float) -> Packet | None:
+    def nearest(self, name: str, stamp_s: float) -> Packet | None:
         with self._lock:
-            best = min(reversed(self._packets[name]), key=lambda each: abs(each.stamp_s - stamp_s), default=None)
-        return best if best and abs(best.stamp_s - stamp_s) <= tolerance_s else None
+            return min(reversed(self._packets[name]), key=lambda each: abs(each.stamp_s - stamp_s), default=None)
+
+    def newest_picture(self) -> Packet | None:
+        """The newest that has its range data, if that comes later than the pictures do."""
+        picture = self.latest("camera")
+        for name in RANGE_SENSORS:
+            ranges = self.latest(name)
+            if picture and ranges and ranges.stamp_s < picture.stamp_s:
+                older = self.nearest("camera", ranges.stamp_s)
+                if older and self.frames.are_paired(older, ranges):
+                    picture = older
+        return picture
 
     def _listen(self, kind: Any, topic: str, callback: Callable[[Packet], None]) -> Any:
         def unpack(data: bytes) -> None:

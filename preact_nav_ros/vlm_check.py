@@ -1,12 +1,10 @@
 """Tries a served VLM with the largest request of a run, in the background, until the server takes it."""
 
 import threading
-from collections.abc import Mapping, Sequence
-from typing import Any
 
-from preact_nav_core.reasoners.chat.preflight import preflight
-from preact_nav_core.reasoners.chat.protocol import Chat, ChatError, Part, Reply
+from preact_nav_core.reasoners.preflight import preflight
 from preact_nav_core.settings import Settings
+from preact_nav_core.vlm.protocol import Chat, ChatError
 from preact_nav_ros.managed import ManagedNode
 
 _RETRY_S = 10.0
@@ -36,38 +34,18 @@ class VlmCheck:
 
     def _run(self) -> None:
         while not self._closed.is_set():
-            chat, said, log = _Watched(self._chat), self.fault, self._node.get_logger()
+            said, log = self.fault, self._node.get_logger()
             try:
-                log.info(f"{preflight(self._node.settings, chat)}.")
+                log.info(f"{preflight(self._node.settings, self._chat)}.")
                 self.fault = ""
             except Exception as error:  # noqa: BLE001 - whatever it is, `pending` must end
                 fault = f"The VLM failed its check. {self._node.explain(error)}"
                 # One unreadable reply says little about the next, and the loop never drives on one.
-                self.fault = fault if chat.unanswered else ""
+                unanswered = isinstance(error, ChatError) and error.failure != "unreadable"
+                self.fault = fault if unanswered else ""
                 if fault != said:
                     log.warning(fault)
             self.pending = False
             if not self.fault:
                 return
             self._closed.wait(_RETRY_S)
-
-
-class _Watched:
-    """Tells a server that refuses, is late or is dead from a model that answers badly."""
-
-    def __init__(self, chat: Chat) -> None:
-        self._chat, self.unanswered = chat, False
-
-    def complete(self, message: Sequence[Part], schema: Mapping[str, Any], max_tokens: int) -> Reply:
-        try:
-            return self._chat.complete(message, schema, max_tokens)
-        except ChatError as error:
-            self.unanswered |= error.failure != "unreadable"
-            raise
-
-    def choose(self, message: Sequence[Part], options: Sequence[str]) -> Reply:
-        try:
-            return self._chat.choose(message, options)
-        except ChatError as error:
-            self.unanswered |= error.failure != "unreadable"
-            raise

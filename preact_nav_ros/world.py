@@ -6,7 +6,6 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from preact_nav_core.control.follower import HAZARDS
@@ -22,7 +21,6 @@ from preact_nav_ros.sensors import Packet, Sensors
 
 _POLL_S = 0.1
 _PATIENCE_S = 1.5  # at an obstacle, before looking for another way: a person is often gone by then
-_RANGE_PAIRING_S = 0.25
 _SHADOW_STEP_M, _SHADOW_PERIOD_S = 1.0, 5.0
 _HISTORY = 32
 
@@ -96,6 +94,8 @@ class GoalWorld:
 class RobotWorld(GoalWorld):
     """Time runs on: the follower drives one action while the next is decided."""
 
+    real_time = True
+
     def __init__(self, links: Links, episode: str, frame_period_s: float | None) -> None:
         super().__init__(links, episode)
         self._period_s = frame_period_s
@@ -112,11 +112,12 @@ class RobotWorld(GoalWorld):
         standing = self._action and not self._follower.last.has_path
         packet, pose = self._next_view(self._node.now_s() - _POLL_S if standing else -math.inf)
         self._observed_s, self._seen = time.monotonic(), packet
-        frame = self._with_ranges(self._sensors.picture(packet, pose))
+        # Unusable range data is left out. The follower stops if it depends on it.
+        frame = self._sensors.frames.frame(packet, pose, self._warn)
         with self._changed:
             between = [each for each in self._between if each[0].stamp_s < packet.stamp_s]
             self._between.clear()
-        return [*(self._sensors.picture(*each) for each in between), frame]
+        return [*(self._sensors.frames.picture(*each) for each in between), frame]
 
     def execute(self, action: Action) -> None:
         self._sent_s, self._blocked_since_s = time.monotonic(), math.inf
@@ -161,9 +162,7 @@ class RobotWorld(GoalWorld):
             # The follower usually names the fault first, but it may be on another computer and see none.
             if time.monotonic() - started_s > 2 * limits.give_up_s:
                 raise PreactError("The harness gets no fresh image with odometry. Run `preact-nav doctor` beside it.")
-            packet, depth = sensors.latest("camera"), sensors.latest("depth")
-            if packet and depth and 0 < packet.stamp_s - depth.stamp_s <= _RANGE_PAIRING_S:
-                packet = sensors.nearest("camera", depth.stamp_s, _RANGE_PAIRING_S)  # the newest lacks its depth
+            packet = sensors.newest_picture()
             if packet is None or packet is self._seen or packet.stamp_s < not_before_s:
                 return None
             pose = sensors.pose_at(packet.stamp_s)
@@ -172,12 +171,5 @@ class RobotWorld(GoalWorld):
 
         return self._wait(view)
 
-    def _with_ranges(self, frame: Frame) -> Frame:
-        """Range data that is missing or unusable is left out. The follower stops if it depends on it."""
-        for name in ("depth", "scan"):
-            if packet := self._sensors.nearest(name, frame.stamp_s, _RANGE_PAIRING_S):
-                try:
-                    frame = replace(frame, **{name: getattr(self._sensors, name)(packet)})
-                except PreactError as error:
-                    self._node.get_logger().warning(f"The {name} is not used. {error}", throttle_duration_sec=30)
-        return frame
+    def _warn(self, warning: str) -> None:
+        self._node.get_logger().warning(warning, throttle_duration_sec=30)

@@ -13,7 +13,7 @@ from sensor_msgs.msg import CameraInfo, Image, LaserScan
 
 from preact_nav_core.harness.episode import Ending, Outcome
 from preact_nav_core.observation import Frame, Goal
-from preact_nav_core.runs import Snapshot
+from preact_nav_core.runs import EpisodeSnapshot
 from preact_nav_ros import convert
 from preact_nav_ros.client import goal_request
 from preact_nav_ros.managed import ManagedNode, linger
@@ -43,7 +43,7 @@ class WorldNode(ManagedNode):
         self.method = self.settings.harness.method
         self.harness = Peer(self, Heartbeat, "harness/heartbeat", RELIABLE)
         self.feedback = NavigateToGoal.Feedback()
-        self.outlets: dict[str, Any] = {}
+        self.frame_publishers: dict[str, Any] = {}
         self._client = ActionClient(self, NavigateToGoal, "navigate_to_goal")
         self._episodes = advertise(self, Record, "episode", HISTORY)
         self._handle: Any = None
@@ -53,8 +53,8 @@ class WorldNode(ManagedNode):
     def harness_is_ready(self) -> bool:
         return bool(self.active and self.harness.last.ready and self._client.server_is_ready())
 
-    def open_outlets(self, parts: Iterable[str], qos: Any) -> None:
-        self.outlets = {part: advertise(self, *FRAME_TOPICS[part], qos) for part in parts}
+    def advertise_frame_topics(self, parts: Iterable[str], qos: Any) -> None:
+        self.frame_publishers = {part: advertise(self, *FRAME_TOPICS[part], qos) for part in parts}
 
     def publish_frame(self, frame: Frame, parts: Iterable[str]) -> None:
         whole = convert.frame_to(frame, "odom")
@@ -68,7 +68,7 @@ class WorldNode(ManagedNode):
                 message = TransformStamped(header=head, child_frame_id=part.removesuffix("_mount"), transform=message)
             else:
                 message.header = head
-            self.outlets[part].publish(message)
+            self.frame_publishers[part].publish(message)
 
     def send_goal(self, goal: Goal, episode: str, max_decisions: int) -> None:
         def ended(future: Any) -> None:
@@ -90,7 +90,7 @@ class WorldNode(ManagedNode):
             self._handle.cancel_goal_async()
             self._handle = None
 
-    def record(self, episode: Snapshot, decisions: int) -> None:
+    def record(self, episode: EpisodeSnapshot, decisions: int) -> None:
         episode.line["decisions"] = decisions  # the recorder waits for that many
         self._episodes.publish(convert.record_to(episode))
         self._recorded = True

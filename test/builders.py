@@ -5,6 +5,7 @@ import numpy as np
 from preact_nav_core.geometry import Action, Camera, Mount, Pose
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.observation import Frame, Observation, Percept
+from preact_nav_core.perception.measurement import Measurement
 
 CAMERA = Camera.from_fov(160, 90, 90, Mount(height_m=0.8, pitch_rad=0.15))
 ORIGIN = Pose()
@@ -18,7 +19,7 @@ def frame(stamp_s=0.0, pose=ORIGIN, rgb=None, camera=CAMERA, **ranges):
 
 def observation(*frames, between=()):
     frames = frames or (frame(),)
-    return Observation(frames, Blind().measure(frames[-1]), tuple(between))
+    return Observation(frames, Percept(Blind().measure(frames[-1]).free_space), tuple(between))
 
 
 def action_to(right_m, forward_m, pose=ORIGIN, stamp_s=0.0):
@@ -28,8 +29,8 @@ def action_to(right_m, forward_m, pose=ORIGIN, stamp_s=0.0):
 class Blind:
     """Perception that measures nothing, for tests of other parts."""
 
-    def reset(self, goal):
+    def reset(self):
         pass
 
-    def measure(self, frame):
-        return Percept(FreeSpace.unknown(4.0, frame.pose, frame.stamp_s))
+    def measure(self, frame, search=None):
+        return Measurement(FreeSpace.unknown(4.0, frame.pose, frame.stamp_s))

@@ -11,7 +11,6 @@ from preact_nav_core.harness.records import (
     Decision,
     Experience,
     Feedback,
-    ModelCall,
     Review,
     Revision,
     Rollout,
@@ -21,6 +20,7 @@ from preact_nav_core.observation import Goal
 from preact_nav_core.report.writer import RunWriter
 from preact_nav_core.runs import episode_snapshot, snapshot
 from preact_nav_core.settings import Settings
+from preact_nav_core.vlm.protocol import ModelCall
 
 STORIES = ("plain", "revised", "plain", "previewed", "held")
 
@@ -43,12 +43,23 @@ def decision(step=0, story="plain", text="the red door", pose=ORIGIN, rgb=None):
         step,
         (Experience(step - 1, ahead, 1.0, text, feedback),),
         Subgoal(*[text] * 5, place_m=(5.0, 1.0)),
-        [ModelCall("review", text, 1, text, 0.2)],
+        calls=[ModelCall("review", text, 1, text, 0.2)],
     )
     released = Action.turn(1.0, pose, now.stamp_s) if held else attempts[-1].action
     timings_s = {"perception": 0.1, "review": 0.2}
     return Decision(
-        context, ahead, 0.1, feedback, tuple(attempts), len(attempts) - 1, released, held, text * held, 0.3, timings_s
+        context,
+        ahead,
+        0.1,
+        feedback,
+        tuple(attempts),
+        len(attempts) - 1,
+        released,
+        held,
+        text * held,
+        False,
+        0.3,
+        timings_s,
     )
 
 

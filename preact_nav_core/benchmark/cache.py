@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from preact_nav_core.errors import PreactError
-from preact_nav_core.reasoners.chat.protocol import Chat, ChatError, Part, Reply
 from preact_nav_core.settings import Settings
+from preact_nav_core.vlm.protocol import Chat, ChatError, Part, Reply
 
 FILE_NAME = "replies.sqlite"
 

@@ -32,7 +32,7 @@ def remote_workers(
     actors: list[Any] = []
     try:
         store = _actor(ReplyStore, ray.get_runtime_context().get_node_id(), num_cpus=0).remote(cache.resolve())
-        for node in ray.nodes():  # type: ignore[no-untyped-call]
+        for node in ray.nodes():
             cpus, gpus = (int(node["Resources"].get(name, 0)) for name in ("CPU", "GPU"))
             count = max(gpus, 1) if node["Alive"] and cpus else 0
             for _ in range(count):

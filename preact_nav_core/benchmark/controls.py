@@ -10,8 +10,8 @@ from preact_nav_core.harness.records import Proposal
 from preact_nav_core.harness.seams import Policy
 from preact_nav_core.observation import Goal, Observation
 from preact_nav_core.policies.straight import Straight
-from preact_nav_core.reasoners.chat.protocol import ChatError, Part, Reply
 from preact_nav_core.settings import Settings
+from preact_nav_core.vlm.protocol import ChatError, Part, Reply
 
 _WIDEST_RANGE = 300  # in centimetres, near enough for a random revision to be valid
 _WORDS = ("door", "corner", "kerb", "left", "right", "ahead", "wall", "sign")
@@ -28,8 +28,8 @@ class Blind(Straight):
         self._policy.reset()
 
     def propose(self, observation: Observation, goal: Goal) -> Proposal:
-        # The harness itself stops at a position.
-        stop_score = 0.0 if goal.kinds == {"position"} else self._policy.propose(observation, goal).stop_score
+        # The goal checker itself stops at a position.
+        stop_score = 0.0 if goal.exact_position_m else self._policy.propose(observation, goal).stop_score
         return Proposal(super().propose(observation, goal).action, stop_score)
 
 

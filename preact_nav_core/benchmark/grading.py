@@ -9,13 +9,14 @@ import numpy as np
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action
 from preact_nav_core.geometry.free_space import FreeSpace
-from preact_nav_core.harness.records import Attempt, Context, ModelCall, Review, Subgoal, Transition
+from preact_nav_core.harness.records import Attempt, Context, Review, Subgoal, Transition
 from preact_nav_core.harness.revision import objection
+from preact_nav_core.language import read_instruction
 from preact_nav_core.observation import Frame, Observation, Percept, Sighting
-from preact_nav_core.reasoners.chat.protocol import Chat
 from preact_nav_core.reasoners.grounded.questions import Questions
-from preact_nav_core.reasoners.vlm import VlmReasoner
+from preact_nav_core.reasoners.paper import PaperReasoner
 from preact_nav_core.settings import Settings
+from preact_nav_core.vlm.protocol import Chat, ModelCall
 from preact_nav_core.worlds.sim.staged import Stage
 
 # Each skill, and the share of right answers that `paper` mode needs. Every skill comes with its opposite, so that a
@@ -82,7 +83,7 @@ class Grades:
 class Examiner:
     def __init__(self, settings: Settings, chat: Chat) -> None:
         self._settings = settings = settings.changed({"harness.mode": "paper"})  # no pause after a late reply
-        self._paper, self._grounded = VlmReasoner(settings, chat), Questions(settings, chat)
+        self._paper, self._grounded = PaperReasoner(settings, chat), Questions(settings, chat)
         self.grades = Grades()
 
     def examine(self, stage: Stage) -> None:
@@ -123,4 +124,5 @@ class Examiner:
 
     def _context(self, stage: Stage, frames: Sequence[Frame]) -> Context:
         unmeasured = Percept(FreeSpace.unknown(1.0, frames[-1].pose, frames[-1].stamp_s))
-        return Context(stage.goal, Observation(tuple(frames), unmeasured), 1, calls=self.grades.calls)
+        observation, instruction = Observation(tuple(frames), unmeasured), read_instruction(stage.goal.text)
+        return Context(stage.goal, observation, 1, instruction=instruction, calls=self.grades.calls)

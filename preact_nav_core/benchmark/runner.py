@@ -12,7 +12,7 @@ from preact_nav_core.benchmark.cache import ReplyStore
 from preact_nav_core.benchmark.suites import Suite
 from preact_nav_core.benchmark.worker import Finished, Job, Worker
 from preact_nav_core.errors import PreactError
-from preact_nav_core.runs import Line, Snapshot
+from preact_nav_core.runs import DecisionSnapshot, EpisodeRecord, EpisodeSnapshot
 from preact_nav_core.settings import Settings
 
 RunJob = Callable[[Job], Finished]
@@ -21,9 +21,9 @@ MAX_ERRORS_IN_A_ROW = 20
 
 
 class Writer(Protocol):
-    def add_decision(self, decision: Snapshot) -> None: ...
+    def add_decision(self, decision: DecisionSnapshot) -> None: ...
 
-    def add_episode(self, episode: Snapshot) -> None: ...
+    def add_episode(self, episode: EpisodeSnapshot) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,11 @@ def _other_sentences(suite: Suite) -> list[str]:
 
 
 def run(
-    jobs: Sequence[Job], settings: Settings, writer: Writer, capacity: Capacity, on_episode: Callable[[Line], None]
+    jobs: Sequence[Job],
+    settings: Settings,
+    writer: Writer,
+    capacity: Capacity,
+    on_episode: Callable[[EpisodeRecord], None],
 ) -> None:
     """Each episode is written as it ends, its line in episodes.jsonl last, so a kill loses only those under way."""
     errors: Counter[str] = Counter()

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from preact_nav_core.errors import PreactError
+from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.episode import SUCCESS_RADIUS_M, World
-from preact_nav_core.harness.loop import Parts
 from preact_nav_core.observation import Goal, GoalKind
 from preact_nav_core.settings import Settings
 from preact_nav_core.worlds.replay import Episode, ReplayWorld, list_episodes
@@ -32,7 +32,7 @@ class Trial:
     goal: Goal
     max_decisions: int
     details: Callable[[], dict[str, Any]]  # at the end: the paths and the rest of `episode_snapshot`'s arguments
-    connect: Callable[[Parts], Parts] = lambda parts: parts  # for a world that needs to see what perception measures
+    on_free_space: Callable[[FreeSpace], None] = lambda _: None  # for a guard that has only the camera
 
 
 class Task(Protocol):
@@ -137,7 +137,7 @@ class SimTask:
             }
 
         with closing(SimWorld(settings, self.seed, frame_period_s)) as world:
-            yield Trial(world, world.simulator.goal(kinds), settings.sim.max_decisions, details, world.connect)
+            yield Trial(world, world.simulator.goal(kinds), settings.sim.max_decisions, details, world.on_free_space)
 
 
 @dataclass(frozen=True)
@@ -171,4 +171,4 @@ class ReplayTask:
         if kinds != {"image"}:
             return episode.goal
         recording = open_recording(episode.path, episode.settings)
-        return Goal(image=recording.frame(int(abs(recording.track.stamps_s - episode.end_s).argmin())).rgb)
+        return Goal(image=recording.frame(int(abs(recording.trajectory.stamps_s - episode.end_s).argmin())).rgb)

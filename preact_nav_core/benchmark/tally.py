@@ -4,13 +4,13 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, MutableSequence
 
-from preact_nav_core.runs import EpisodeKey, Line
+from preact_nav_core.runs import DecisionRecord, EpisodeKey
 
 
 class Tally:
     """Only the decisions of `finished` episodes count. A cached reply counts with the time that it first took."""
 
-    def __init__(self, decisions: Iterable[Line], finished: Iterable[EpisodeKey]) -> None:
+    def __init__(self, decisions: Iterable[DecisionRecord], finished: Iterable[EpisodeKey]) -> None:
         self.counts: dict[EpisodeKey, defaultdict[str, float]] = {key: defaultdict(float) for key in finished}
         self.act_s: dict[str, MutableSequence[float]] = defaultdict(lambda: array("d"))
         self.preview_s: dict[str, MutableSequence[float]] = defaultdict(lambda: array("d"))
@@ -34,7 +34,7 @@ class Tally:
                     totals[name] += count
         return totals
 
-    def _add_costs(self, line: Line, key: EpisodeKey) -> None:
+    def _add_costs(self, line: DecisionRecord, key: EpisodeKey) -> None:
         counts, method = self.counts[key], key[1]
         act_s = line["time_to_act_s"] + line.get("cache_saved_s", 0.0)
         self.act_s[method].append(act_s)
@@ -51,7 +51,7 @@ class Tally:
             counts["reply_tokens"] += call["reply_tokens"]
             self.call_s[method, call["operation"]].append(call["seconds"])
             self.call_sizes[method, call["operation"]].update(
-                {name: call[name] for name in ("images", "prompt_tokens", "reply_tokens")}
+                images=call["images"], prompt_tokens=call["prompt_tokens"], reply_tokens=call["reply_tokens"]
             )
         if previews := sum(len(reviews) > 1 for reviews in line["reviews"]):
             counts["previews"] += previews
@@ -59,7 +59,7 @@ class Tally:
         if peak_gib := line.get("gpu_peak_gib"):
             self.gpu_peak_gib[method] = max(peak_gib, self.gpu_peak_gib.get(method, 0.0))
 
-    def _add_effects(self, line: Line, key: EpisodeKey) -> None:
+    def _add_effects(self, line: DecisionRecord, key: EpisodeKey) -> None:
         counts = self.counts[key]
         counts["held"] += line["held"]
         if line["reviews"] and (line["executed_index"] or line["held"] or line["released_m"] != line["actions_m"][0]):

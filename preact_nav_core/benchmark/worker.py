@@ -20,15 +20,17 @@ from preact_nav_core.harness.episode import Ending, EpisodeOver, navigate
 from preact_nav_core.harness.loop import Harness, Parts
 from preact_nav_core.harness.records import Decision, Rollout
 from preact_nav_core.harness.seams import Perception, Policy, Progress, Sandbox
-from preact_nav_core.observation import Frame, Goal, Observation, Percept
+from preact_nav_core.mapping import Map
+from preact_nav_core.observation import Frame, Observation
+from preact_nav_core.perception.measurement import Measurement, Search
 from preact_nav_core.perception.perceiver import Perceiver
 from preact_nav_core.policies import load_policy
-from preact_nav_core.reasoners.chat import load_chat
-from preact_nav_core.reasoners.chat.protocol import Chat
-from preact_nav_core.reasoners.vlm import VlmReasoner
-from preact_nav_core.runs import Line, Snapshot, episode_snapshot, snapshot
+from preact_nav_core.reasoners.paper import PaperReasoner
+from preact_nav_core.runs import DecisionRecord, DecisionSnapshot, EpisodeSnapshot, episode_snapshot, snapshot
 from preact_nav_core.sandboxes import load_sandbox
 from preact_nav_core.settings import Settings
+from preact_nav_core.vlm import load_chat
+from preact_nav_core.vlm.protocol import Chat
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,8 @@ class Job:
 
 @dataclass(frozen=True)
 class Finished:
-    decisions: list[Snapshot]
-    episode: Snapshot
+    decisions: list[DecisionSnapshot]
+    episode: EpisodeSnapshot
 
 
 class Worker:
@@ -66,7 +68,7 @@ class Worker:
         decisions = _Decisions(job, chat)
         if job.method == "full" and settings.bench.probe_every and chat and parts.sandbox:
             paper = settings.changed({"harness.mode": "paper"})
-            decisions.probes = Probes(settings, VlmReasoner(paper, chat), parts.sandbox)
+            decisions.probes = Probes(settings, PaperReasoner(paper, chat), parts.sandbox)
 
         goal = None
         details: dict[str, Any] = {"reference_m": None, "path_m": None}
@@ -74,7 +76,7 @@ class Worker:
             with job.task.open(settings, parts.policy.goal_kinds, parts.policy.frame_period_s) as trial:
                 try:
                     goal = replace(trial.goal, text=job.sentence) if job.sentence else trial.goal
-                    harness = Harness(trial.connect(parts), settings.harness, goal, "offline", self._checkpoint)
+                    harness = Harness(parts, settings.harness, goal, "offline", self._checkpoint, trial.on_free_space)
                     ending = navigate(trial.world, harness, trial.max_decisions, decisions.add)
                 finally:
                     details = trial.details()
@@ -88,7 +90,8 @@ class Worker:
             failures = [call["failure"] for each in decisions.kept for call in each.line["calls"]]
             episode.line["unanswered_calls"] = failures.count("late") + failures.count("dead")
         if settings.bench.images == "none" or (settings.bench.images == "failed" and episode.line["success"]):
-            return Finished([Snapshot(each.line, {}) for each in decisions.kept], Snapshot(episode.line, {}))
+            for each in (*decisions.kept, episode):
+                each.images.clear()
         return Finished(decisions.kept, episode)
 
     def _checkpoint(self) -> None:
@@ -118,7 +121,7 @@ class Worker:
             sandbox = self._sandbox = self._sandbox or _SandboxInTurn(load_sandbox(self._settings))
         # A baseline reads nothing that perception measures, so only what the policy needs is run.
         perceiver = Perceiver(settings.changed(METHODS["policy"].changes) if baseline else settings)
-        return Parts(_PerceptionInTurn(perceiver, self._networks), policy, reasoner, sandbox)
+        return Parts(_PerceptionInTurn(perceiver, self._networks), policy, reasoner, sandbox, Map(settings))
 
 
 class _Decisions:
@@ -127,7 +130,7 @@ class _Decisions:
     def __init__(self, job: Job, chat: Chat | None) -> None:
         self._job = job
         self._first_seconds = chat.first_seconds if isinstance(chat, CachedChat) else []
-        self.kept: list[Snapshot] = []
+        self.kept: list[DecisionSnapshot] = []
         self.probes: Probes | None = None
 
     def add(self, decision: Decision) -> None:
@@ -140,13 +143,13 @@ class _Decisions:
         if (torch := sys.modules.get("torch")) and hasattr(torch, "cuda") and torch.cuda.is_initialized():
             taken.line["gpu_peak_gib"] = torch.cuda.max_memory_allocated() / 2**30
 
-    def _restore_times(self, line: Line) -> None:
+    def _restore_times(self, line: DecisionRecord) -> None:
         """Or the method that happened to ask second would look the quicker."""
         answered = (call for call in line["calls"] if call["failure"] not in ("late", "dead"))
         for call, first_s in zip(answered, self._first_seconds, strict=False):
             if first_s is not None:
                 line["cache_saved_s"] = round(line.get("cache_saved_s", 0.0) + first_s - call["seconds"], 6)
-                call.update(seconds=round(first_s, 6), cached=True)
+                call["seconds"], call["cached"] = round(first_s, 6), True
 
 
 class _PerceptionInTurn:
@@ -155,13 +158,12 @@ class _PerceptionInTurn:
     def __init__(self, perception: Perception, turn: threading.Lock) -> None:
         self._perception, self._turn = perception, turn
 
-    def reset(self, goal: Goal) -> None:
-        with self._turn:
-            self._perception.reset(goal)
+    def reset(self) -> None:
+        self._perception.reset()
 
-    def measure(self, frame: Frame) -> Percept:
+    def measure(self, frame: Frame, search: Search | None = None) -> Measurement:
         with self._turn:
-            return self._perception.measure(frame)
+            return self._perception.measure(frame, search)
 
 
 class _SandboxInTurn:

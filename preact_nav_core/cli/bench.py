@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from preact_nav_core.cli.options import Out, Pairs, Profile
-from preact_nav_core.cli.progress import Progress
+from preact_nav_core.cli.progress import ProgressBar
 from preact_nav_core.errors import PreactError
 
 if TYPE_CHECKING:
-    from preact_nav_core.runs import Line
+    from preact_nav_core.runs import EpisodeRecord
 
 _JOBS_ON_A_SERVER = 8
 
@@ -57,14 +57,15 @@ def bench(
     from preact_nav_core.benchmark.suites import load_suite
     from preact_nav_core.report.benchmark import RESULTS, plots  # noqa: F401 - missing matplotlib must fail now
     from preact_nav_core.report.writer import RunWriter
-    from preact_nav_core.runs.folder import INFO
+    from preact_nav_core.runs.folder import INFO, settings_implied_by
     from preact_nav_core.settings import load_settings
 
-    settings = load_settings(profile, pairs or ())
+    implied = [f"{key}={value}" for key, value in settings_implied_by(out).items()]
+    settings = load_settings(profile, [*implied, *(pairs or ())])
     names = read_methods(methods, settings)
     if cache and cache.is_file():
         raise PreactError(f"--cache {cache} is a file. Give a folder, such as an earlier run's.")
-    with Progress("Listing the episodes") as progress:
+    with ProgressBar("Listing the episodes") as progress:
         chosen = load_suite(suite, settings, seeds, limit, lambda warning: progress.say(f"Warning: {warning}"))
         planned = runner.plan(chosen, names)
     if (out / RESULTS).exists() and not (out / INFO).exists():
@@ -82,13 +83,13 @@ def bench(
         drop=lambda line: retry_errors and (line["outcome"] == "error" or line.get("unanswered_calls", 0) > 0),
     ) as writer:
         left = [job for job in planned if (job.task.id, job.method) not in writer.finished]
-        with Progress("Episodes", len(planned), len(planned) - len(left)) as progress:
+        with ProgressBar("Episodes", len(planned), len(planned) - len(left)) as progress:
             capacity = runner.Capacity(cache or out, jobs, ray)
             runner.run(left, chosen.settings, writer, capacity, lambda line: _show(progress, line))
     _conclude(out, writer.report_path)
 
 
-def _show(progress: Progress, line: "Line") -> None:
+def _show(progress: ProgressBar, line: "EpisodeRecord") -> None:
     if line["outcome"] == "error":
         progress.say(f"Warning: {line['method']} failed on {line['id']}: {line['reason']}")
     elif unanswered := line.get("unanswered_calls"):

@@ -25,7 +25,7 @@ def convert(
     split: Annotated[Path | None, typer.Option(metavar="FILE", help="UrbanNav: convert only these clips.")] = None,
 ) -> None:
     """Turn a data set or an image folder into rosbag2 MCAP."""
-    from preact_nav_core.cli.progress import Progress
+    from preact_nav_core.cli.progress import ProgressBar
     from preact_nav_core.observation import Goal
     from preact_nav_core.recordings import convert as converter
 
@@ -41,7 +41,7 @@ def convert(
         goal=Goal(goal).text if goal else "",
         split=split,
     )
-    with Progress("Converting") as progress:
+    with ProgressBar("Converting") as progress:
         done = converter.convert(source, out, options, lambda text: progress.say(f"Warning: {text}"), progress.advance)
     for assumption in done.assumptions:
         typer.echo(f"Assumed {assumption}")

@@ -26,7 +26,7 @@ def doctor(
     models: Annotated[bool, typer.Option(help="Load and try the models.")] = True,
 ) -> None:
     """Check a set-up before the first goal, and say how to fix each finding. It never moves the robot."""
-    from preact_nav_core.checkup import PICTURES, Finding, check_models, save_pictures
+    from preact_nav_core.doctor import PICTURES, Finding, check_models, save_pictures
     from preact_nav_core.settings import load_settings
     from preact_nav_ros import needs_ros
     from preact_nav_ros.graphs import new_run_folder
@@ -45,7 +45,7 @@ def doctor(
     if robot:
         try:
             with needs_ros():
-                from preact_nav_ros.checkup import RobotCheck
+                from preact_nav_ros.doctor import RobotCheck
                 from preact_nav_ros.topics import ros_arguments
         except PreactError as error:
             show([Finding("fail", "ROS", str(error))])

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from preact_nav_core.cli.options import GoalFrame, GoalImage, GoalPosition, read_goal
-from preact_nav_core.cli.progress import Progress
+from preact_nav_core.cli.progress import ProgressBar
 from preact_nav_core.cli.up import Namespace
 from preact_nav_core.errors import PreactError
 
@@ -30,7 +30,7 @@ def goal(
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     try:
-        with Navigator(namespace) as robot, Progress("Decisions") as progress:
+        with Navigator(namespace) as robot, ProgressBar("Decisions") as progress:
             robot.wait_until_ready(wait)
             robot.start(wanted.text, wanted.position_m, frame or "odom", wanted.image)
             counted = 0

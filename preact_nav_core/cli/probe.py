@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from preact_nav_core.cli.options import Pairs, Profile
-from preact_nav_core.cli.progress import Progress
+from preact_nav_core.cli.progress import ProgressBar
 
 if TYPE_CHECKING:
     from preact_nav_core.benchmark.grading import Grades
@@ -21,14 +21,14 @@ def probe(
 ) -> None:
     """Grade the VLM on simulated views with known answers, and recommend a mode for it."""
     from preact_nav_core.benchmark.grading import Examiner
-    from preact_nav_core.reasoners.chat import load_chat
     from preact_nav_core.settings import load_settings
+    from preact_nav_core.vlm import load_chat
     from preact_nav_core.worlds.sim.staged import stages
 
     settings = load_settings(profile, pairs or ())
-    with Progress("Loading the VLM"):
+    with ProgressBar("Loading the VLM"):
         examiner = Examiner(settings, load_chat(settings))
-    with Progress("Towns", towns) as progress:
+    with ProgressBar("Towns", towns) as progress:
         for _, stage in zip(range(towns), stages(settings, seed), strict=False):
             examiner.examine(stage)
             progress.advance()

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from preact_nav_core.runs import Snapshot
+    from preact_nav_core.runs import DecisionSnapshot
 
 Live = Annotated[bool, typer.Option("--live", help="Serve the views to Foxglove at ws://127.0.0.1:8765.")]
 
 _PLAIN_PERIOD_S = 5.0
 
 
-class Progress:
+class ProgressBar:
     """Use it in a `with` block. Without a `total` it only counts. Notes are text, never markup."""
 
     def __init__(self, label: str, total: int | None = None, done: int = 0) -> None:
@@ -38,7 +38,7 @@ class Progress:
         )
         self._task = self._bar.add_task(self._label, total=total, completed=done, note="")
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> "ProgressBar":
         if self._console.is_terminal:
             self._bar.start()
         else:
@@ -58,7 +58,7 @@ class Progress:
             self._printed_s = time.monotonic()
             self.say(f"{heading}: {note}" if note else heading)
 
-    def decided(self, decision: "Snapshot") -> None:
+    def decided(self, decision: "DecisionSnapshot") -> None:
         """Count a decision, with its story in a few words, and show its warnings."""
         from preact_nav_core.report.story import headline
 

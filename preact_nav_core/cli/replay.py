@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from preact_nav_core.cli.options import GoalFrame, GoalImage, GoalPosition, Out, Pairs, Profile, read_goal
-from preact_nav_core.cli.progress import Live, Progress
+from preact_nav_core.cli.progress import Live, ProgressBar
 from preact_nav_core.errors import PreactError
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def replay(
     from preact_nav_core.runs.folder import OPEN_LOOP
     from preact_nav_core.worlds.replay.open_loop import OpenLoop
 
-    with Progress("Reading the recording") as progress:
+    with ProgressBar("Reading the recording") as progress:
         opened = Recording(recording, settings)
         run = OpenLoop(opened, settings, asked, frame, max_decisions)
         for line in (
@@ -52,12 +52,12 @@ def replay(
             progress.say(line)
     about = {"recording": str(recording), "assumptions": opened.notes.assumptions, "warnings": opened.warnings}
     with RunWriter(out, settings, "replay", about, live=live) as writer:
-        with Progress("Loading models"):
+        with ProgressBar("Loading models"):
             from preact_nav_core.assembly import load_parts
 
             parts = load_parts(settings)
         try:
-            with Progress("Deciding", run.total) as progress:
+            with ProgressBar("Deciding", run.total) as progress:
 
                 def record(decision: "Decision", episode: str) -> None:
                     kept = snapshot(decision, episode)

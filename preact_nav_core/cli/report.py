@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from preact_nav_core.cli.progress import Progress
+from preact_nav_core.cli.progress import ProgressBar
 
 
 def report(
@@ -22,11 +22,11 @@ def report(
 
     run = Run(folder)
     if video is None:
-        with Progress("Building the report"):
+        with ProgressBar("Building the report"):
             page = write_report(run, episode)
         print(f"Report: {page}")
         return
     episodes = find_episodes(run, episode)
-    with Progress("Drawing decisions", sum(len(each.offsets) for each in episodes)) as progress:
+    with ProgressBar("Drawing decisions", sum(len(each.offsets) for each in episodes)) as progress:
         write_video(run, episodes, video, fps, progress.advance)
     print(f"Video: {video}")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from preact_nav_core.cli.options import Out, Pairs, Profile
-from preact_nav_core.cli.progress import Live, Progress
+from preact_nav_core.cli.progress import Live, ProgressBar
 from preact_nav_core.errors import PreactError
 
 if TYPE_CHECKING:
@@ -39,9 +39,9 @@ def sim(
     open_context().free()
 
     with RunWriter(out, settings, "sim", {"seed": seed}, live=live) as writer:
-        with Progress("Loading the models"):
+        with ProgressBar("Loading the models"):
             parts = load_parts(settings)
-        with Progress("Deciding") as progress:
+        with ProgressBar("Deciding") as progress:
             progress.say(f"Goal: {text}")
 
             def record(decision: "Decision") -> None:

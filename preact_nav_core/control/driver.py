@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from preact_nav_core.control.guard import Clearance, Guard, Hazard
-from preact_nav_core.control.pursuit import Track, arc_to, curvature_to
+from preact_nav_core.control.guard import FreeRun, Guard, Hazard
+from preact_nav_core.control.pursuit import TrackedPath, arc_to, curvature_to
 from preact_nav_core.geometry import Floats, Pose, wrap_angle
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.settings import Settings
@@ -32,8 +32,8 @@ class Command:
 class Driver:
     """Call `see` with each measurement, `follow` with each path, and `command` at a steady rate. Never reverses."""
 
-    _track: Track | None
-    _idle: StopReason  # why there is no track
+    _path: TrackedPath | None
+    _idle: StopReason  # why there is no path
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._limits = settings, settings.follower
@@ -50,7 +50,7 @@ class Driver:
     @property
     def remaining_m(self) -> float:
         """Length of path still to drive, as of the last command."""
-        return self._track.remaining_m if self._track else 0.0
+        return self._path.remaining_m if self._path else 0.0
 
     def see(self, measured: FreeSpace) -> None:
         self._guard.see(measured)
@@ -59,14 +59,14 @@ class Driver:
         """Replace the path, which is in the odometry frame. One without length is a turn on the spot."""
         finite = len(path_m) > 0 and np.isfinite(path_m).all() and math.isfinite(end_yaw_rad)
         if finite and np.abs(np.diff(path_m, axis=0)).sum() < MAX_PATH_M:
-            self._track, self._turning = Track(path_m, end_yaw_rad), False
+            self._path, self._turning = TrackedPath(path_m, end_yaw_rad), False
         else:
             self.stop()
             self._idle = "invalid_path"
 
     def stop(self) -> None:
         """Drop the path. The next command is zero."""
-        self._track = None
+        self._path = None
         self._idle = "no_path"
         self._turning = False
         self.pause()
@@ -83,17 +83,17 @@ class Driver:
 
     def command(self, pose: Pose, now_s: float) -> Command:
         step_s = _FIRST_STEP_S if self._last_s is None else min(max(now_s - self._last_s, 0.0), _LONGEST_STEP_S)
-        self._last = self._steer(self._track, pose, now_s, step_s) if self._track else Command(stop_reason=self._idle)
+        self._last = self._steer(self._path, pose, now_s, step_s) if self._path else Command(stop_reason=self._idle)
         self._last_s = now_s
         return self._last
 
-    def _steer(self, track: Track, pose: Pose, now_s: float, step_s: float) -> Command:
-        track.advance(pose)
-        if not track.remaining_m:
-            return self._turn(wrap_angle(track.end_yaw_rad - pose.yaw_rad), "path_done", pose, now_s, step_s)
+    def _steer(self, path: TrackedPath, pose: Pose, now_s: float, step_s: float) -> Command:
+        path.advance(pose)
+        if not path.remaining_m:
+            return self._turn(wrap_angle(path.end_yaw_rad - pose.yaw_rad), "path_done", pose, now_s, step_s)
 
         lookahead_m = max(self._limits.lookahead_m, _LOOKAHEAD_S * self._last.linear_mps)
-        ahead_m = track.ahead(pose, lookahead_m, self._guard.horizon_m)
+        ahead_m = path.ahead(pose, lookahead_m, self._guard.horizon_m)
         left_rad = -math.atan2(*ahead_m[0])
         self._turning = abs(left_rad) > (_END_TURN_RAD if self._turning else _START_TURN_RAD)
         if self._turning:
@@ -110,15 +110,15 @@ class Driver:
         wanted_mps = min(
             self._top_mps,
             0.8 * self._limits.max_turn_rate_radps / max(abs(curvature), 1e-6),
-            math.sqrt(self._limits.max_acceleration_mps2 * track.remaining_m),  # brakes at half the limit
+            math.sqrt(self._limits.max_acceleration_mps2 * path.remaining_m),  # brakes at half the limit
         )
         linear_mps = min(self._towards_speed(wanted_mps, step_s), allowed_mps)
         return Command(linear_mps, self._towards_turn_rate(linear_mps * curvature, step_s))
 
-    def _clearest(self, ahead_m: Floats, pose: Pose, now_s: float) -> tuple[Floats, Clearance]:
+    def _clearest(self, ahead_m: Floats, pose: Pose, now_s: float) -> tuple[Floats, FreeRun]:
         """The point to steer at. Where the path grazes something, a point a little to one side gets past."""
 
-        def shifted(right_m: float) -> tuple[Floats, Clearance]:
+        def shifted(right_m: float) -> tuple[Floats, FreeRun]:
             points_m = ahead_m + np.array([right_m, 0.0])
             return points_m[0], self._guard.clearance(np.vstack([arc_to(points_m[0]), points_m[1:]]), pose, now_s)
 

@@ -4,9 +4,13 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from preact_nav_core.control.driver import MAX_PATH_M, Command, Driver
 from preact_nav_core.control.watchdogs import Clock, Fault, Watchdogs
 from preact_nav_core.geometry import Floats, Pose
+from preact_nav_core.observation import Depth, Scan
+from preact_nav_core.perception.ranges import from_depth, from_scan
 from preact_nav_core.settings import Settings
 
 State = Literal["idle", "driving", "waiting", "aborted"]
@@ -30,7 +34,7 @@ class Status:
 
 
 class Follower:
-    """Feed `watchdogs` and `driver.see`, and call `step` every `PERIOD_S` and after anything that may stop the robot.
+    """Feed `watchdogs`, `odometry` and `see`. Call `step` every `PERIOD_S`, and after whatever may stop the robot.
 
     A path belongs to the harness's goal if there is one. Without one, any publisher's path is followed.
     """
@@ -38,6 +42,7 @@ class Follower:
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self._limits, self._shadow, self._clock = settings.watchdog, settings.shadow, clock
         self.driver, self.watchdogs = Driver(settings), Watchdogs(settings, clock)
+        self._robot = settings.robot
         self.status = Status("idle")
         self.episode = ""
         self.has_path = False
@@ -67,6 +72,18 @@ class Follower:
 
     def odometry(self, pose: Pose, stamp_s: float) -> None:
         self._restart_after(self.watchdogs.odometry(pose, stamp_s))
+
+    def see(self, ranges: Depth | Scan, pose: Pose, stamp_s: float) -> None:
+        """Range data for the guard, with the pose of its moment."""
+        if isinstance(ranges, Depth):
+            name = "depth"
+            space = from_depth(ranges, self._robot, pose, stamp_s, self.driver.reach_m)
+        else:
+            name = "scan"
+            space = from_scan(ranges, pose, stamp_s, self.driver.reach_m)
+        is_blank = np.isnan(ranges.readings_m).all()
+        self.watchdogs.judged(name, "It holds no valid reading." if is_blank else "")
+        self.driver.see(space)
 
     def follow(self, path_m: Floats, end_yaw_rad: float, stamp_s: float) -> None:
         if self.episode and self._aborted:

@@ -11,7 +11,7 @@ _SEARCH_M = 1.0  # how far progress may jump in one step, so that a path that do
 _NEAR_END_M = 0.15
 
 
-class Track:
+class TrackedPath:
     """A path in the odometry frame, and how far along it the robot has come."""
 
     def __init__(self, path_m: Floats, end_yaw_rad: float) -> None:

@@ -1,6 +1,5 @@
-"""The ground around the robot as a grid, and a map that remembers it."""
+"""The ground around the robot as a grid."""
 
-import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
@@ -9,10 +8,11 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from preact_nav_core.geometry.arrays import Floats
+from preact_nav_core.geometry.arrays import Floats, Mask
 from preact_nav_core.geometry.pose import Pose
 
 CELL_M = 0.1
+_NONE_NEAR_CELLS = 1000  # larger than any grid, and small enough to do sums with
 
 
 class Cell(IntEnum):
@@ -28,6 +28,18 @@ def cell_centres_m(size: int) -> Floats:
     """(right, forward) of every cell of a square grid, as size x size x 2. Do not write to it."""
     offsets_m = (np.arange(size) - size // 2) * CELL_M
     return np.stack(np.meshgrid(offsets_m, offsets_m), axis=-1)
+
+
+@lru_cache(maxsize=8)
+def cell_ranges_m(size: int) -> Floats:
+    """Each cell's distance from the middle one. Do not write to it."""
+    return np.asarray(np.linalg.norm(cell_centres_m(size), axis=-1))
+
+
+def distance_from(cells: Mask) -> Floats:
+    """Metres from every cell to the nearest of these."""
+    distance = cv2.distanceTransform((~cells).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+    return np.asarray(np.minimum(distance, _NONE_NEAR_CELLS) * CELL_M, np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,37 +95,3 @@ class FreeSpace:
             kept = cv2.dilate((view.cells == Cell.BLOCKED).view(np.uint8), np.ones((3, 3), np.uint8))
             view.mark(blocked_m[kept[view.index(blocked_m)[:2]] == 0], Cell.BLOCKED)
         return view
-
-
-class GroundMap:
-    """What was last measured in each cell within `reach_m` of the robot. Its size never grows."""
-
-    def __init__(self, reach_m: float) -> None:
-        # This heading puts the grid's rows and columns along the odometry axes, so it moves by whole cells.
-        self._grid = FreeSpace.unknown(reach_m, Pose(yaw_rad=math.pi / 2), 0.0)
-        self._seen_s = np.full(self._grid.cells.shape, -np.inf)
-
-    def add(self, measured: FreeSpace) -> None:
-        self._centre_on(measured)
-        new = measured.seen_from(self._grid.pose, self._grid.reach_m).cells
-        old = self._grid.cells
-        # An assumption never overrules a measurement.
-        taken = (new != Cell.UNKNOWN) & ((new != Cell.ASSUMED) | (old == Cell.UNKNOWN) | (old == Cell.ASSUMED))
-        old[taken] = new[taken]
-        # Or free ground would be forgotten just before the wheels, only to be assumed at the next measurement.
-        self._seen_s[taken | ((new == Cell.ASSUMED) & (old == Cell.FREE))] = measured.stamp_s
-
-    def forget(self, cell: Cell, before_s: float) -> None:
-        """Make cells of one kind unknown again if they were last seen before this time."""
-        self._grid.cells[(self._grid.cells == cell) & (self._seen_s < before_s)] = Cell.UNKNOWN
-
-    def seen_from(self, pose: Pose, reach_m: float) -> FreeSpace:
-        return self._grid.seen_from(pose, reach_m)
-
-    def _centre_on(self, measured: FreeSpace) -> None:
-        grid = self._grid
-        columns, rows = np.rint((measured.pose.position_m - grid.pose.position_m) / CELL_M).astype(int)
-        pose = replace(grid.pose, x_m=grid.pose.x_m + columns * CELL_M, y_m=grid.pose.y_m + rows * CELL_M)
-        self._grid = replace(grid.seen_from(pose, grid.reach_m), stamp_s=measured.stamp_s)
-        # Stamps that wrap round the edge land on unknown cells, where they mean nothing.
-        self._seen_s = np.roll(self._seen_s, (-rows, -columns), axis=(0, 1))

@@ -2,24 +2,31 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Floats, Pose
 from preact_nav_core.harness.loop import Harness
 from preact_nav_core.harness.records import Decision
+from preact_nav_core.harness.release import ONLOOKING
 from preact_nav_core.observation import Frame
 
 Outcome = Literal["stopped", "out_of_decisions", "off_route", "collided", "blocked", "cancelled", "error"]
 
-SUCCESS_RADIUS_M = 3.0  # a scored episode succeeds by stopping this near to its goal
-_PROGRESS_M = 0.25
+SUCCESS_RADIUS_M = 3.0  # a scored episode succeeds by stopping this near to its goal, as in the paper
+_PROGRESS_M = 0.25  # less than the shortest action that is worth driving
 
 
 @dataclass(frozen=True)
 class Ending:
     outcome: Outcome
     reason: str
+
+
+def ending_after(cause: str, reason: str) -> Ending:
+    """For a goal that the follower has aborted."""
+    outcomes: dict[str, Outcome] = {"e_stop": "cancelled", "stalled": "blocked"}
+    return Ending(outcomes.get(cause, "error"), f"{reason} ({cause})")
 
 
 class EpisodeOver(Exception):  # noqa: N818 - an ending, not always an error
@@ -31,11 +38,6 @@ class EpisodeOver(Exception):  # noqa: N818 - an ending, not always an error
 
 
 class World(Protocol):
-    """One whose clock runs on while the loop thinks says so with an attribute, `real_time = True`.
-
-    It is given an action as soon as the verdict allows, and another in its place if the reply then breaks off.
-    """
-
     def observe(self) -> Sequence[Frame]:
         """Wait until it is time to decide, and give the current frame, last.
 
@@ -47,6 +49,16 @@ class World(Protocol):
 
     def stop(self) -> None:
         """Stand still. Called once, however the episode ends."""
+
+
+@runtime_checkable
+class RealTimeWorld(World, Protocol):
+    """With `real_time`, its clock runs on while the loop thinks.
+
+    It is given an action as soon as the verdict allows, and another in its place if the reply then breaks off.
+    """
+
+    real_time: bool
 
 
 class ScoredWorld(World, Protocol):
@@ -63,24 +75,16 @@ class ScoredWorld(World, Protocol):
 
 def navigate(world: World, harness: Harness, max_decisions: int, on_decision: Callable[[Decision], None]) -> Ending:
     stall = _Stall()
-    started: list[Action] = []
-
-    def start(action: Action) -> None:
-        if action not in started:
-            started.append(action)
-            world.execute(action)
-
+    real_time = isinstance(world, RealTimeWorld) and world.real_time
     try:
         for _ in range(max_decisions):
             *between, frame = world.observe()
-            started.clear()
             stalled = stall.count(frame.pose) > harness.settings.max_holds
-            early = getattr(world, "real_time", False) and not stalled
-            decision = harness.decide(frame, between, start if early else None)
+            decision = harness.decide(frame, between, world.execute if real_time and not stalled else None)
             try:
                 _end_if_over(harness, decision, stalled)
-                if decision.released:
-                    start(decision.released)
+                if decision.released and not decision.started_early:
+                    world.execute(decision.released)
             finally:
                 on_decision(decision)  # after the release, so that recording never delays motion
             harness.prepare()
@@ -95,12 +99,11 @@ def navigate(world: World, harness: Harness, max_decisions: int, on_decision: Ca
 
 def _end_if_over(harness: Harness, decision: Decision, stalled: bool) -> None:
     _require_live_vlm(harness, decision)
-    if harness.use != "open_loop":
-        if decision.stopped:
-            raise EpisodeOver("stopped", "Arrived.")
-        if stalled:
-            why = decision.reason or "the robot cannot drive the path"
-            raise EpisodeOver("blocked", f"No progress in {harness.settings.max_holds} decisions: {why}")
+    if decision.stopped and harness.use != "open_loop":  # a recording goes on
+        raise EpisodeOver("stopped", "Arrived.")
+    if stalled and harness.use not in ONLOOKING:
+        why = decision.reason or "the robot cannot drive the path"
+        raise EpisodeOver("blocked", f"No progress in {harness.settings.max_holds} decisions: {why}")
 
 
 def _require_live_vlm(harness: Harness, decision: Decision) -> None:

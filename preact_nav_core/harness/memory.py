@@ -40,7 +40,15 @@ class Memory:
     def put_in(self, context: Context) -> Context:
         return replace(context, experience=tuple(self.experience), subgoal=self.subgoal)
 
-    def guess(
+    def guesses(self, context: Context, transition: Transition) -> list[tuple[Context, Context, Transition]]:
+        """The next context if the move goes as planned, and if it is not made at all."""
+        action = transition.action
+        return [
+            self._guess(context, transition, Feedback("SUPPORTED"), action.end_pose),
+            self._guess(context, transition, Feedback("UNRESOLVED"), action.pose),
+        ]
+
+    def _guess(
         self, context: Context, transition: Transition, feedback: Feedback, reached: Pose
     ) -> tuple[Context, Context, Transition]:
         """The next context, before and after an update that is not kept."""

@@ -5,23 +5,20 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from preact_nav_core.geometry import Action, Image, Mask
+from preact_nav_core.language import Instruction
+from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Frame, Goal, Observation
+from preact_nav_core.vlm.protocol import Failure, ModelCall, Reading
 
 Verdict = Literal["SUPPORTED", "CONTRADICTED", "UNRESOLVED"]
 FeedbackVerdict = Literal["SUPPORTED", "ACHIEVED", "CONTRADICTED", "UNRESOLVED"]
 PredictionQuality = Literal["NOT_PROVIDED", "COHERENT", "INCONCLUSIVE", "INCONSISTENT"]
 Confidence = Literal["LOW", "MEDIUM", "HIGH"]
 SubgoalStatus = Literal["ACTIVE", "ACHIEVED", "CONTRADICTED", "EXPIRED"]
-Failure = Literal["unreadable", "late", "dead"]
 Source = Literal["measurement", "memory", "vlm", "preview"]
 
-# Takes a review's `verdict` and `query_useful` so far, None for not yet written. True: it has acted, and needs no more.
-Listener = Callable[[Verdict | None, bool | None], bool]
-
-
-class PreviewWanted(Exception):  # noqa: N818 - a signal, not an error
-    """Raised by a listener to end a review that has asked for a preview. The next review takes its place."""
-
+# Takes a review's `verdict` and `query_useful` so far, None for not yet written.
+Listener = Callable[[Verdict | None, bool | None], Reading]
 
 # Table 13: the reasoner sees these of a rollout's 60 frames.
 ROLLOUT_FRAMES = 60
@@ -31,7 +28,7 @@ PREVIEW_FRAMES = (10, 20, 40, 60)
 @dataclass(frozen=True)
 class Proposal:
     action: Action
-    stop_score: float | None  # None borrows perception's arrival check
+    stop_score: float | None  # None leaves it to the goal checker
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +79,6 @@ class Attempt:
 class Feedback:
     verdict: FeedbackVerdict
     reason: str = ""
-    at_goal: bool | None = None  # overrules the stop score: a look-alike is not the goal, and a doubtful match may be
 
 
 @dataclass(frozen=True)
@@ -120,21 +116,6 @@ class Experience:
 
 
 @dataclass(frozen=True)
-class ModelCall:
-    """One question put to the VLM."""
-
-    operation: str
-    prompt: str
-    images: int
-    reply: str
-    seconds: float
-    prompt_tokens: int = 0
-    reply_tokens: int = 0
-    failure: Failure | None = None
-    error: str = ""
-
-
-@dataclass(frozen=True)
 class Context:
     """Equation 1: what the reasoner knows. It stays fixed while an action is reviewed and revised."""
 
@@ -143,6 +124,8 @@ class Context:
     step: int
     experience: tuple[Experience, ...] = ()
     subgoal: Subgoal | None = None  # when establishing, the one that was just closed
+    instruction: Instruction | None = None  # the goal's words, as they were read
+    map: Map | None = None  # the robot's own, which goes on changing after this decision
     calls: list[ModelCall] = field(default_factory=list)  # the reasoner appends each VLM call
     listener: Listener | None = None  # for an `Anticipating` reasoner to call while a review is being written
 
@@ -160,6 +143,7 @@ class Decision:
     released: Action | None  # what goes to the wheels: a look around when held, None on arrival
     held: bool
     reason: str  # why it was held or cut short
+    started_early: bool  # the world was given `released` before the reply had ended
     time_to_act_s: float
     timings_s: dict[str, float]  # by stage
     warnings: tuple[str, ...] = ()
@@ -172,3 +156,13 @@ class Decision:
     @property
     def stopped(self) -> bool:
         return self.released is None
+
+    @property
+    def transition(self) -> Transition | None:
+        """The move for the next decision to assess."""
+        if self.released is None:
+            return None
+        expected = ""
+        if self.attempts and not self.held:
+            expected = self.attempts[self.executed_index].review.expected
+        return Transition(self.context.step, self.context.observation.frame, self.released, expected)

@@ -9,44 +9,61 @@ from preact_nav_core.harness.records import Attempt, Context
 from preact_nav_core.settings.navigation import Mode
 
 # driving: actions move a robot, real or simulated. offline: a scored benchmark.
-# open_loop: the next frame comes from a recording, whatever was decided.
-Use = Literal["driving", "offline", "open_loop"]
+# open_loop: the next frame comes from a recording, whatever was decided. shadow: somebody else drives the robot.
+Use = Literal["driving", "offline", "open_loop", "shadow"]
+ONLOOKING: tuple[Use, ...] = ("open_loop", "shadow")
 
+# By trial on development towns.
 _WORTH_DRIVING_M = 0.3
 _FACING_RAD = math.radians(25)
-_SWEEP_RAD = math.radians(60)
+_SWEEP_RAD = math.radians(60)  # less than a camera's field of view, so that views overlap
 
 
 class Release(NamedTuple):
-    action: Action | None  # None holds
-    reason: str = ""
+    action: Action | None  # None on arrival
+    selected: int = 0  # which attempt
+    held: bool = False  # the action is only a look around
+    reason: str = ""  # why it was held or cut short
 
 
-def selected_index(attempts: Sequence[Attempt]) -> int:
+def release(attempts: Sequence[Attempt], context: Context, mode: Mode, use: Use, last: Action | None) -> Release:
+    """`last` is what the decision before released."""
+    index = _selected_index(attempts)
+    action, reason = _cleared(attempts[index], mode, use)
+    if action is None:
+        return Release(_look_around(context, last), index, held=True, reason=reason)
+    return Release(action, index, reason=reason)
+
+
+def _selected_index(attempts: Sequence[Attempt]) -> int:
     """Equation 10: the first supported action, else the policy's."""
     return next((index for index, attempt in enumerate(attempts) if attempt.review.verdict == "SUPPORTED"), 0)
 
 
-def release(selected: Attempt, mode: Mode, use: Use) -> Release:
+def _cleared(selected: Attempt, mode: Mode, use: Use) -> tuple[Action | None, str]:
+    """As much of the action as may be driven, and why not all."""
     action, review = selected.action, selected.review
     if review.verdict == "SUPPORTED" or (mode == "paper" and use != "driving"):
-        return Release(action)
+        return action, ""
     if review.verdict == "CONTRADICTED":
-        return Release(None, f"the path was contradicted: {review.reason}")
-    if mode == "paper":
-        return Release(None, f"the VLM was {review.failure}: {review.reason}") if review.failure else Release(action)
+        return None, f"the path was contradicted: {review.reason}"
+    if mode == "paper" and review.failure:
+        return None, f"the VLM was {review.failure}: {review.reason}"
     clear_m = review.clear_m or 0.0
-    if clear_m >= action.length_m:
-        return Release(action)
+    if mode == "paper" or clear_m >= action.length_m:
+        return action, ""
     if clear_m < _WORTH_DRIVING_M:
-        return Release(None, f"too little of the path is measured clear: {review.reason}")
-    return Release(action.cut(clear_m), f"only {clear_m:.1f} m is measured clear")
+        return None, f"too little of the path is measured clear: {review.reason}"
+    return action.cut(clear_m), f"only {clear_m:.1f} m is measured clear"
 
 
-def look_around(context: Context, last_turn_rad: float | None) -> Action:
+def _look_around(context: Context, last: Action | None) -> Action:
     """Face the subgoal's place, or else sweep on in one direction, so that every hold shows something new."""
     frame, subgoal = context.observation.frame, context.subgoal
-    bearing_rad = frame.pose.bearing_to(subgoal.place_m) if subgoal and subgoal.place_m else 0.0
+    bearing_rad = 0.0
+    if subgoal and subgoal.place_m:
+        bearing_rad = frame.pose.bearing_to(subgoal.place_m)
     if abs(bearing_rad) < _FACING_RAD:
+        last_turn_rad = last.end_bearing_rad if last else None
         bearing_rad = math.copysign(_SWEEP_RAD, last_turn_rad or bearing_rad)
     return Action.turn(bearing_rad, frame.pose, frame.stamp_s)

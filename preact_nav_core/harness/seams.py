@@ -15,7 +15,8 @@ from preact_nav_core.harness.records import (
     Subgoal,
     Transition,
 )
-from preact_nav_core.observation import Frame, Goal, GoalKind, Observation, Percept
+from preact_nav_core.observation import Frame, Goal, GoalKind, Observation
+from preact_nav_core.perception.measurement import Measurement, Search
 
 Progress = Callable[[float], None]  # takes the fraction done, and raises to cancel
 
@@ -67,6 +68,7 @@ class Sandbox(Protocol):
 
 
 class Perception(Protocol):
-    def reset(self, goal: Goal) -> None: ...
+    def reset(self) -> None:
+        """A new trip starts, perhaps on other ground."""
 
-    def measure(self, frame: Frame) -> Percept: ...
+    def measure(self, frame: Frame, search: Search | None = None) -> Measurement: ...

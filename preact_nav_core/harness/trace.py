@@ -4,28 +4,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from preact_nav_core.geometry import Action
-
-Checkpoint = Callable[[], None]
-Start = Callable[[Action], None]
+CancelCheck = Callable[[], None]  # raises to abandon the decision
 
 
 class Trace:
-    def __init__(self, checkpoint: Checkpoint | None, start: Start | None = None) -> None:
+    def __init__(self, checkpoint: CancelCheck | None) -> None:
         self.checkpoint = checkpoint or (lambda: None)
         self.seconds: dict[str, float] = {}
         self.warnings: list[str] = []
         self._start_s = time.perf_counter()
-        self._start = start or (lambda _: None)
-        self._released_s: dict[Action, float] = {}
-
-    def release(self, action: Action) -> None:
-        """Ahead of the decision's end."""
-        self._released_s[action] = self.elapsed_s
-        self._start(action)
-
-    def time_to_act_s(self, action: Action) -> float:
-        return self._released_s.get(action, self.elapsed_s)
 
     @property
     def elapsed_s(self) -> float:

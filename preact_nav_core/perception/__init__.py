@@ -1,1 +1,1 @@
-"""Free space and goal sightings, measured once per decision."""
+"""One frame in; a local grid and detections out."""

@@ -7,6 +7,7 @@ from preact_nav_core.devices import Placement, pretrained, torch, transformers
 from preact_nav_core.geometry import Floats, Image
 
 _PATCH = 14
+# ImageNet's, as in its training.
 _MEAN, _STD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 
 

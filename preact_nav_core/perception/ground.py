@@ -17,16 +17,23 @@ from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.observation import Frame
 from preact_nav_core.perception import masks
 from preact_nav_core.perception.dinov2 import PatchEncoder
-from preact_nav_core.perception.phrases import ABOVE_GROUND, SURFACES
 from preact_nav_core.perception.siglip import Embedder
+from preact_nav_core.perception.vocabulary import ABOVE_GROUND, SURFACES
 
-_PATCH_COLUMNS, _NAMED_COLUMNS, _LABEL_COLUMNS = 36, 32, 160
+_PATCH_COLUMNS, _NAMED_COLUMNS, _LABEL_COLUMNS = 36, 32, 160  # about 512 pixels across, for both networks
+
+# All by trial, on development towns and on the real walks of docs/results.md.
 _SKYLINE = 0.08  # of the image's height kept above the horizon: walls need some context
-_SAMPLE_HALF_WIDTH_M = 0.5
+_SAMPLE_HALF_WIDTH_M, _SAMPLE_ROWS = 0.5, 2
+_SURFACES_KEPT = 24
 _ALIKE, _STILL_GROUND, _SAME_WALL = 0.5, 0.45, 0.62  # cosine similarities of DINOv2 patches
 _SAME_SURFACE, _SAME_COLOUR = 0.1, 50.0  # how far a name spreads, in cosine and in Lab units
+_OWN_AFFINITY = 0.1
+_NO_WORD_LOGITS, _NO_WORD_WEIGHTS = (4.1, 9.0), (0.02, 1.0)
 _SURELY, _MAYBE = 0.75, 0.12
+_CROSSING_WEIGHT = 3  # against asphalt, since a crossing is half asphalt
 _DARKER = 0.7
+_LIGHT_PERCENTILE = 90
 _ROAD_COLOUR = 12.0  # Lab units
 _SOME_OF_THE_VIEW = 0.02
 _SPECK_PIXELS = 2.5 * (_LABEL_COLUMNS / _PATCH_COLUMNS) ** 2
@@ -37,7 +44,7 @@ class GroundFinder:
 
     def __init__(self, encoder: PatchEncoder, embedder: Embedder) -> None:
         self._encoder, self._embedder = encoder, embedder
-        self._surfaces: deque[Floats] = deque(maxlen=24)
+        self._surfaces: deque[Floats] = deque(maxlen=_SURFACES_KEPT)
         self._pavement_is_asphalt: bool | None = None
         self._lightness = 0.0  # of the pavement, when it was last in view
         self._road_colour = np.full(3, np.inf)
@@ -57,7 +64,7 @@ class GroundFinder:
 
         patch_m = cv2.resize(on_ground_m[top:], features.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
         ahead = np.abs(patch_m[..., 0]) <= _SAMPLE_HALF_WIDTH_M
-        ahead[:-2] = False
+        ahead[:-_SAMPLE_ROWS] = False
         size = camera.width, camera.height - top
         paving, crossing, asphalt = np.moveaxis(named, -1, 0)
         if self._pavement_is_asphalt is None and ahead.any():
@@ -96,33 +103,31 @@ class GroundFinder:
         paving, crossing, asphalt = np.moveaxis(np.asarray(names, float), -1, 0)
         if (sure := paving > _SURELY).mean() > _SOME_OF_THE_VIEW:
             self._lightness = float(np.median(lightness[sure]))
-        dark = lightness < _DARKER * (self._lightness or float(np.percentile(lightness, 90)))
+        dark = lightness < _DARKER * (self._lightness or float(np.percentile(lightness, _LIGHT_PERCENTILE)))
         lab = cv2.cvtColor(rgb, cv2.COLOR_RGB2LAB).astype(np.float32)
         if (sure := dark & (asphalt + crossing > _SURELY)).mean() > _SOME_OF_THE_VIEW:
             self._road_colour = np.median(lab[sure], axis=0)
         dark &= lab[..., 0] < self._road_colour[0] / _DARKER  # at dusk, paving too is far darker than a stripe
         # A sliver of road at the picture's edge is too small to be named.
-        may_be_road = (crossing + asphalt > _MAYBE / 2) | (
-            np.linalg.norm(lab - self._road_colour, axis=-1) < _ROAD_COLOUR
-        )
-        return np.asarray((dark & may_be_road) | (asphalt > paving + 3 * crossing))
+        has_road_colour = np.linalg.norm(lab - self._road_colour, axis=-1) < _ROAD_COLOUR
+        may_be_road = has_road_colour | (crossing + asphalt > _MAYBE / 2)
+        return np.asarray((dark & may_be_road) | (asphalt > paving + _CROSSING_WEIGHT * crossing))
 
     def _named(self, rgb: Image, features: Floats) -> Floats:
         """Each patch's probabilities of paving, crossing and road. SigLIP's patches are noisy, so they are
         averaged over the patches that are alike to DINOv2 and in colour."""
         words = np.vstack([*map(self._embedder.things, SURFACES), self._embedder.things(ABOVE_GROUND)])
-        logits = (
-            self._embedder.scale * self._embedder.patches(rgb, _rows(rgb, _NAMED_COLUMNS), _NAMED_COLUMNS) @ words.T
-        )
+        patches = self._embedder.patches(rgb, _rows(rgb, _NAMED_COLUMNS), _NAMED_COLUMNS)
+        logits = self._embedder.scale * patches @ words.T
         shares = np.add.reduceat(softmax(logits, axis=-1), np.cumsum([0, *map(len, SURFACES)]), axis=-1)
         # A patch that matches no word holds the image's summary, not what is at its place.
-        shares *= np.clip((logits.max(axis=-1, keepdims=True) - 4) / 5, 0.02, 1)
+        shares *= np.interp(logits.max(axis=-1, keepdims=True), _NO_WORD_LOGITS, _NO_WORD_WEIGHTS)
 
         size = features.shape[1::-1]
         flat = features.reshape(-1, features.shape[-1])
         lab = cv2.cvtColor(cv2.resize(rgb, size, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2LAB).reshape(-1, 3)
         affinity = np.exp((flat @ flat.T - 1) / _SAME_SURFACE - cdist(lab, lab, "sqeuclidean") / (2 * _SAME_COLOUR**2))
-        np.fill_diagonal(affinity, 0.1)
+        np.fill_diagonal(affinity, _OWN_AFFINITY)
         spread = cv2.resize(shares.astype(np.float32), size).reshape(len(flat), -1)
         for _ in range(2):
             spread = affinity @ spread / affinity.sum(axis=1, keepdims=True)

@@ -5,15 +5,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from preact_nav_core.geometry import Camera, Pose
-from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_centres_m
-from preact_nav_core.perception.clearance import distance_from
-from preact_nav_core.perception.laying import GridView, assume_below, grid_view, laid_on_ground
+from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_centres_m, distance_from
 from preact_nav_core.perception.masks import without_specks
+from preact_nav_core.perception.projection import GridView, assume_below, grid_view, project_to_grid
 
-_LINE_M, _STRIPE_GAP_M = 0.3, 0.6
-_KERB_M = 0.15
+_LINE_M = 0.3  # painted lines are narrower, and a crossing's stripes wider
+_STRIPE_GAP_M = 0.6  # stripes lie about half a metre apart
+_KERB_M = 0.15  # a high kerb
+
+# By trial on development towns.
 _SPECK_M2 = 0.15
 _ROAD_DOUBT_M = 0.22  # how wrong the road's outline may be
+_MASK_RANGE_HEIGHTS = 6.0
 
 
 def from_ground_labels(
@@ -22,10 +25,11 @@ def from_ground_labels(
     """From an image of `Cell` values. What is BLOCKED is taken to stand on the ground at its lowest pixel."""
     camera = camera.resized(labels.shape[1], labels.shape[0])
     standing = labels == Cell.BLOCKED
-    space = laid_on_ground(labels * ~standing, camera, FreeSpace.unknown(reach_m, pose, stamp_s))
+    space = project_to_grid(labels * ~standing, camera, FreeSpace.unknown(reach_m, pose, stamp_s))
     _bridge_stripes(space, grid_view(camera, space.size))
     _widen_road(space, camera)
-    feet_m = camera.ground_points(camera.pixels[standing & np.vstack([~standing[1:], np.ones_like(standing[:1])])])
+    nothing_below = np.vstack([~standing[1:], np.ones_like(standing[:1])])
+    feet_m = camera.ground_points(camera.pixels[standing & nothing_below])
     # Farther off, one patch spans metres, and the end of the mask is as likely the limit of sight as a wall.
     space.mark(feet_m[np.linalg.norm(feet_m, axis=1) < mask_range_m(camera)], Cell.BLOCKED)
     return space
@@ -33,7 +37,7 @@ def from_ground_labels(
 
 def mask_range_m(camera: Camera) -> float:
     """How far a ground mask can place things."""
-    return 6.0 * camera.mount.height_m
+    return _MASK_RANGE_HEIGHTS * camera.mount.height_m
 
 
 def _bridge_stripes(space: FreeSpace, view: GridView) -> None:
@@ -63,9 +67,8 @@ def _widen_road(space: FreeSpace, camera: Camera) -> None:
 
 def _bridge(bearing_rad: float) -> NDArray[np.uint8]:
     half = round(_STRIPE_GAP_M / CELL_M)  # long enough to cross a gap at 60 degrees
-    columns, rows = np.rint(np.outer([np.sin(bearing_rad), np.cos(bearing_rad)], np.arange(-half, half + 1))).astype(
-        int
-    )
+    direction = np.sin(bearing_rad), np.cos(bearing_rad)
+    columns, rows = np.rint(np.outer(direction, np.arange(-half, half + 1))).astype(int)
     line = np.zeros((2 * half + 1,) * 2, np.uint8)
     line[half + rows, half + columns] = 1
     return line

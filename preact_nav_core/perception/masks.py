@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from preact_nav_core.geometry import Floats, Image, Mask
 from preact_nav_core.geometry.free_space import Cell
 
+# By trial on development towns and real walks.
 _SAME_COLOUR = 12.0  # Lab units
 _GROWTH_PIXELS, _BORDER_PIXELS = 2, 4
 _DEEPEST_BORDER = 0.3  # of the rows

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from preact_nav_core.geometry.free_space import Cell, FreeSpace
-from preact_nav_core.observation import Frame, Goal, Percept
+from preact_nav_core.observation import Frame
 from preact_nav_core.perception import ranges
+from preact_nav_core.perception.detector import Detector
 from preact_nav_core.perception.level_ground import from_ground_labels
-from preact_nav_core.perception.phrases import STREET_THINGS
-from preact_nav_core.perception.sightings import Tracker
-from preact_nav_core.perception.spotting import Spotter
+from preact_nav_core.perception.measurement import Measurement, Search
+from preact_nav_core.perception.vocabulary import STREET_THINGS
 from preact_nav_core.settings import Settings
 
 if TYPE_CHECKING:
@@ -17,36 +17,32 @@ if TYPE_CHECKING:
 
 
 class Perceiver:
-    """Holds one goal's state. The networks are shared by the whole process, and those not needed never load."""
+    """The networks are shared by the whole process, and those not needed never load."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        # Then nothing reads the percept but a guard that has only the camera.
+        # Then nothing reads the measurement but a guard that has only the camera.
         self._unread = settings.policy.name == "straight" and settings.harness.mode == "off"
         self._ground: GroundFinder | None = None
-        self._search: tuple[Spotter, Tracker] | None = None
+        self._detector: Detector | None = None
 
     def load(self) -> None:
         """Load the networks now, and not during the first decision."""
         if not self._unread:
             self._embedder().things(STREET_THINGS)
-        if self._settings.guard.range_source == "camera" or (
-            self._settings.guard.range_source == "scan" and not self._unread
-        ):
+        source = self._settings.guard.range_source
+        if source == "camera" or (source == "scan" and not self._unread):
             self._ground_finder()
 
-    def reset(self, goal: Goal) -> None:
-        self._ground = self._search = None
-        if goal.kinds != {"position"} and not self._unread:
-            tracker = Tracker(goal, self._settings.perception.rough_position_m)
-            self._search = Spotter(self._embedder(), goal), tracker
+    def reset(self) -> None:
+        self._ground = None
 
-    def measure(self, frame: Frame) -> Percept:
+    def measure(self, frame: Frame, search: Search | None = None) -> Measurement:
         space = self._free_space(frame)
-        if self._search is None:
-            return Percept(space)
-        spot, tracker = self._search
-        return Percept(space, *tracker.update(frame, spot(frame, space, tracker.expected_m(frame.pose))))
+        if search is None or self._unread:
+            return Measurement(space)
+        self._detector = self._detector or Detector(self._embedder())
+        return Measurement(space, self._detector(frame, space, search))
 
     def _free_space(self, frame: Frame) -> FreeSpace:
         pose, stamp_s, reach_m = frame.pose, frame.stamp_s, self._settings.perception.reach_m

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from preact_nav_core.geometry import Camera, Floats, Pose
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace
 from preact_nav_core.observation import Depth, Scan
-from preact_nav_core.perception.laying import laid_on_ground
+from preact_nav_core.perception.projection import project_to_grid
 from preact_nav_core.settings.robot import RobotSettings
 
 _DEPTH_COLUMNS = 160  # a 5 cm pole still fills a column at 4 m
-_RAMP_SLOPE = 0.1
-_HEIGHT_NOISE_PER_M = 0.003
-_HEADROOM_M = 0.1
+_RAMP_SLOPE = 0.1  # a little steeper than a wheelchair ramp's 1:12
+_HEIGHT_NOISE_PER_M = 0.003  # by trial, with the simulator's depth noise
+_HEADROOM_M = 0.1  # one cell
 _TOO_CLOSE_M = 0.05  # where a reading of -inf is placed
 
 
@@ -30,7 +30,7 @@ def from_depth(depth: Depth, robot: RobotSettings, pose: Pose, stamp_s: float, r
         labels[rows:][foot] = Cell.UNKNOWN
     labels[standing] = Cell.UNKNOWN
 
-    space = laid_on_ground(labels, camera, FreeSpace.unknown(reach_m, pose, stamp_s))
+    space = project_to_grid(labels, camera, FreeSpace.unknown(reach_m, pose, stamp_s))
     in_the_way = standing & (above_m < max(robot.height_m, camera.mount.height_m) + _HEADROOM_M)
     space.mark(points_m[in_the_way][:, :2], Cell.BLOCKED)
     return space

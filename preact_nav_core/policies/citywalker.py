@@ -62,7 +62,7 @@ class CityWalker(FrozenPolicy):
         return nn.functional.interpolate(path, WAYPOINTS + 1, mode="linear", align_corners=True)[0].T[1:], stop_logit
 
 
-class _Network(nn.Module):
+class CityWalkerNetwork(nn.Module):
     def __init__(self, width: int, heads: int, depth: int, view: _View, placement: Placement) -> None:
         super().__init__()
         self.view = view
@@ -83,13 +83,16 @@ class _Network(nn.Module):
         return self.wp_predictor(hidden).view(_PREDICTED, 2).cumsum(dim=0), self.arrive_predictor(hidden)
 
 
-def _load(path: str, placement: Placement) -> _Network:
+def _load(path: str, placement: Placement) -> CityWalkerNetwork:
     checkpoint = Checkpoint(path or download(URL, SHA256), "CityWalker", prefix="model.")
     width = dinov2.dinov2_width(checkpoint, "compress_goal_enc.weight")
     depth = checkpoint.depth("predictor.sa_decoder.layers")
     view, heads = _stored_configuration(checkpoint)
     return checkpoint.load(
-        lambda: _Network(width, heads, depth, view, placement), placement.device, unused=_UNUSED, renames=_RENAMES
+        lambda: CityWalkerNetwork(width, heads, depth, view, placement),
+        placement.device,
+        unused=_UNUSED,
+        renames=_RENAMES,
     )
 
 

@@ -59,7 +59,7 @@ class Nomad(FrozenPolicy):
         return from_forward_left(steps), None if pair is None else _ARRIVED_STEPS - distance
 
 
-class _Network(nn.Module):
+class NomadNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.obs_encoder = efficientnet.EfficientNet(3, grouped=True)
@@ -82,5 +82,5 @@ class _Network(nn.Module):
         return sample[0], self.dist_pred_net(condition)
 
 
-def _load(path: str, device: torch.device) -> _Network:
-    return Checkpoint(path, "NoMaD").load(_Network, device, unused=_UNUSED, renames=_RENAMES)
+def _load(path: str, device: torch.device) -> NomadNetwork:
+    return Checkpoint(path, "NoMaD").load(NomadNetwork, device, unused=_UNUSED, renames=_RENAMES)

@@ -71,7 +71,7 @@ class OmniVlaEdge(FrozenPolicy):
         return self.tensor(np.concatenate([steps * direction, direction]))
 
 
-class _Network(nn.Module):
+class OmniVlaEdgeNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.obs_encoder = efficientnet.EfficientNet(3, grouped=False)
@@ -110,6 +110,6 @@ class _Network(nn.Module):
         return actions, self.dist_predictor(hidden)
 
 
-def _load(path: str, device: torch.device) -> _Network:
+def _load(path: str, device: torch.device) -> OmniVlaEdgeNetwork:
     checkpoint = Checkpoint(path or download_from_hub(*HUB_FILE), "OmniVLA-edge")
-    return checkpoint.load(_Network, device, unused=_UNUSED, renames=_RENAMES)
+    return checkpoint.load(OmniVlaEdgeNetwork, device, unused=_UNUSED, renames=_RENAMES)

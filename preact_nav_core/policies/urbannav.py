@@ -51,7 +51,7 @@ class UrbanNav(FrozenPolicy):
         return pixels.centre_crop(video, pixels.WALKING_VIDEO_CROP)
 
 
-class _Network(nn.Module):
+class UrbanNavNetwork(nn.Module):
     def __init__(self, width: int, heads: int, depth: int) -> None:
         super().__init__()
         self.width = width
@@ -73,11 +73,11 @@ class _Network(nn.Module):
         return self.wp_predictor(hidden).view(WAYPOINTS, 2), self.arrived_predictor(hidden)
 
 
-def _load(path: str, device: torch.device) -> _Network:
+def _load(path: str, device: torch.device) -> UrbanNavNetwork:
     checkpoint = Checkpoint(path, "UrbanNav with FiLM fusion")
     width = dinov2_width(checkpoint, "obsgoal_compress.weight")
     heads, depth = _heads(checkpoint, width), checkpoint.depth("sa_encoder.layers")
-    return checkpoint.load(lambda: _Network(width, heads, depth), device, unused=_UNUSED, renames=_RENAMES)
+    return checkpoint.load(lambda: UrbanNavNetwork(width, heads, depth), device, unused=_UNUSED, renames=_RENAMES)
 
 
 def _heads(checkpoint: Checkpoint, width: int) -> int:

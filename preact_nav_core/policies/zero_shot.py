@@ -9,9 +9,10 @@ from preact_nav_core.geometry.arcs import ARC_STEP_M, FAN_M
 from preact_nav_core.geometry.free_space import CELL_M, Cell, cell_centres_m
 from preact_nav_core.harness.records import Proposal
 from preact_nav_core.observation import Goal, GoalKind, Observation
-from preact_nav_core.perception.clearance import Clearance
+from preact_nav_core.planning.clearance import Clearance
 from preact_nav_core.settings import Settings
 
+# All by trial on development towns.
 _WORTH_FOLLOWING = 0.3  # probability of a sighting
 _SHORTEST_ARC_M = 0.7
 _ROOMY_M = 0.9
@@ -20,6 +21,8 @@ _ASIDE_RAD = math.radians(5)
 _OPEN_M2 = 1.0
 _BEHIND_RAD = math.radians(110)
 _ROUGH_POSITION_REACHED_M = 5.0
+_STRAIGHT_ON_M = 10.0
+_LENGTH_WEIGHT, _CROWDING_WEIGHT = 0.5, 2.0  # against a metre nearer to the target
 
 
 class ZeroShot:
@@ -29,7 +32,7 @@ class ZeroShot:
     frame_period_s: float | None = None
 
     def __init__(self, settings: Settings) -> None:
-        self._radius_m = settings.robot.radius_m
+        self._settings = settings
         self.reset()
 
     def reset(self) -> None:
@@ -43,7 +46,7 @@ class ZeroShot:
         if abs(bearing_rad) > _BEHIND_RAD and not self._turning:
             return Proposal(Action.turn(bearing_rad, frame.pose, frame.stamp_s), None)
 
-        clearance = Clearance(observation.percept.free_space, self._radius_m)
+        clearance = Clearance(observation.percept.free_space, self._settings)
         # No arc goes on past its closest approach to a target that is near.
         range_m = float(np.linalg.norm(target_m))
         steps = np.minimum(clearance.clear_steps(FAN_M), max(round(range_m / ARC_STEP_M), 1))
@@ -55,7 +58,8 @@ class ZeroShot:
         ends_m = FAN_M[np.arange(len(FAN_M)), steps]
         driven = np.arange(FAN_M.shape[1]) <= steps[:, None]
         crowding_m = np.maximum(_ROOMY_M - clearance.room_m(FAN_M), 0.0).mean(axis=1, where=driven)
-        score = -np.linalg.norm(ends_m - target_m, axis=1) + 0.5 * steps * ARC_STEP_M - 2.0 * crowding_m
+        left_m = np.linalg.norm(ends_m - target_m, axis=1)
+        score = _LENGTH_WEIGHT * steps * ARC_STEP_M - _CROWDING_WEIGHT * crowding_m - left_m
         best = int(np.where(usable, score, -np.inf).argmax())
         return Proposal(Action.along(FAN_M[best, : steps[best] + 1], frame.pose, frame.stamp_s), None)
 
@@ -76,7 +80,7 @@ class ZeroShot:
         if sightings and sightings[0].probability >= _WORTH_FOLLOWING:
             return pose.to_local(sightings[0].position_m)
         if goal.position_m is not None and not self._position_spent:
-            is_rough = goal.kinds != {"position"}
+            is_rough = goal.exact_position_m is None
             self._position_spent = is_rough and pose.distance_to(goal.position_m) < _ROUGH_POSITION_REACHED_M
             return pose.to_local(goal.position_m)
-        return np.array([0.0, 10.0])
+        return np.array([0.0, _STRAIGHT_ON_M])

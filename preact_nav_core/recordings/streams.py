@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from rosbags.serde import SerdeError
@@ -81,6 +81,18 @@ class Stream:
     def sample(self) -> Any:
         """The first message that can be decoded; None if there is none."""
         return next((message for _, message in self.readable()), None)
+
+
+class StreamMessage(NamedTuple):
+    stream: Stream
+    number: int
+
+    @property
+    def stamp_s(self) -> float:
+        return float(self.stream.stamps_s[self.number])
+
+    def read(self) -> Any:
+        return self.stream.message(self.number)
 
 
 class Streams:

@@ -29,7 +29,7 @@ def read_text(path: Path) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     path: Path
     columns: dict[str, int]  # empty without a header
     rows: list[tuple[int, list[str]]]  # line number and cells
@@ -50,7 +50,7 @@ class Table:
             raise PreactError(f"{self.path}, line {line}: {column} is {text[:40]!r}, not a number.") from None
 
 
-def read_table(path: Path, names: Mapping[str, str], required: frozenset[str], *, strict: bool = False) -> Table:
+def read_table(path: Path, names: Mapping[str, str], required: frozenset[str], *, strict: bool = False) -> TextTable:
     """`names` maps the spellings of columns, in lower case with underscores, to ours.
 
     The table starts at a header with the `required` columns, or else at the first row of numbers. A `strict` table
@@ -64,9 +64,9 @@ def read_table(path: Path, names: Mapping[str, str], required: frozenset[str], *
             if required <= {names.get(key) for key in keys}:
                 columns = _columns(f"{path}, line {start + 1}", keys, names, strict=strict)
                 unread = tuple(key for key in keys if key and key not in names)
-                return Table(path, columns, _body(path, lines, start + 1, separator, len(cells)), unread)
+                return TextTable(path, columns, _body(path, lines, start + 1, separator, len(cells)), unread)
             if not strict and _is_numbers(cells) and not line.lstrip().startswith("#"):
-                return Table(path, {}, _body(path, lines, start, separator, len(cells)))
+                return TextTable(path, {}, _body(path, lines, start, separator, len(cells)))
     raise PreactError(f"{path} has no header row with the columns {', '.join(sorted(required))}. Add one.")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from preact_nav_core.errors import PreactError, needs_extra
 from preact_nav_core.recordings.cdr import Encoder
-from preact_nav_core.report.views import TOPICS, Message
+from preact_nav_core.report.views import TOPICS, ViewMessage
 
 with needs_extra("live"):
     import foxglove
@@ -25,7 +25,7 @@ class LiveServer(ServerListener):
 
     def __init__(self, on_goal: OnGoal | None = None) -> None:
         self._on_goal, self._encoder = on_goal, Encoder()
-        self._latest: dict[str, Message] = {}
+        self._latest: dict[str, ViewMessage] = {}
         self._offered: dict[tuple[int, int], str] = {}
         self._context = foxglove.Context()
         # Foxglove can send only types that it has been told of, so the goal topics are announced too.
@@ -55,7 +55,7 @@ class LiveServer(ServerListener):
             ) from error
         self.url = f"ws://{HOST}:{self._server.port}"
 
-    def send(self, message: Message) -> None:
+    def send(self, message: ViewMessage) -> None:
         self._latest[message.topic] = message
         self._server.broadcast_time(round(message.stamp_s * 1e9))
         self._log(message)
@@ -85,5 +85,5 @@ class LiveServer(ServerListener):
             else:
                 self._on_goal(topic, (goal.header.frame_id, goal.pose.position.x, goal.pose.position.y))
 
-    def _log(self, message: Message) -> None:
+    def _log(self, message: ViewMessage) -> None:
         self._channels[message.topic].log(message.data, log_time=round(message.stamp_s * 1e9))

@@ -7,18 +7,19 @@ from numpy.typing import ArrayLike
 
 from preact_nav_core.recordings.fields import Fields, pose
 from preact_nav_core.report.overlay import RIBBON_M, strokes
-from preact_nav_core.report.story import Colour, subgoal_text
-from preact_nav_core.runs.snapshots import Snapshot
+from preact_nav_core.report.story import Rgb, subgoal_text
+from preact_nav_core.runs.snapshots import DecisionSnapshot
 
 _ARROW, _SPHERE, _LINE_STRIP, _TEXT = 0, 2, 4, 9
 _DELETE_ALL = 3
 _WHITE, _SUBGOAL, _SIGHTING, _GOAL = (255, 255, 255), (181, 140, 255), (255, 157, 46), (255, 79, 163)
 
 
-def markers(decision: Snapshot, status: str, header: Fields) -> list[Fields]:
+def markers(decision: DecisionSnapshot, status: str, header: Fields) -> list[Fields]:
     """The first one clears those of the decision before."""
     line, here = decision.line, decision.pose
-    subgoal_m = (line["memory"]["subgoal"] or {}).get("place_m")
+    subgoal = line["memory"]["subgoal"]
+    subgoal_m = subgoal["place_m"] if subgoal else None
     found: list[Fields] = [{"action": _DELETE_ALL}, _marker("robot", _ARROW, _WHITE, (0.5, 0.1, 0.1), pose=pose(here))]
     for stroke in strokes(line):
         name, width_m, alpha, z_m = ("driven", RIBBON_M, 0.5, 0.02) if stroke.is_driven else ("paths", 0.05, 1.0, 0.05)
@@ -44,7 +45,7 @@ def markers(decision: Snapshot, status: str, header: Fields) -> list[Fields]:
 
 
 def _marker(
-    name: str, shape: int, colour: Colour, size_m: tuple[float, float, float], alpha: float = 1.0, **rest: object
+    name: str, shape: int, colour: Rgb, size_m: tuple[float, float, float], alpha: float = 1.0, **rest: object
 ) -> Fields:
     rgba = dict(zip("rgba", [*np.divide(colour, 255), alpha], strict=True))
     return {"ns": name, "type": shape, "color": rgba, "scale": dict(zip("xyz", size_m, strict=True))} | rest

@@ -7,10 +7,11 @@ import numpy as np
 
 from preact_nav_core.geometry import Camera, Floats, Image, length_m, resample
 from preact_nav_core.geometry.free_space import CELL_M, Cell
-from preact_nav_core.report.story import COLOURS, Colour, from_robot, verdicts
-from preact_nav_core.runs.snapshots import Line, Snapshot, predicted_names
+from preact_nav_core.report.story import COLOURS, Rgb, from_robot, verdicts
+from preact_nav_core.runs.records import DecisionRecord
+from preact_nav_core.runs.snapshots import DecisionSnapshot, predicted_names
 
-CELL_COLOURS: dict[Cell, Colour] = {
+CELL_COLOURS: dict[Cell, Rgb] = {
     Cell.UNKNOWN: (38, 44, 54),
     Cell.FREE: (196, 206, 216),
     Cell.BLOCKED: (176, 64, 110),
@@ -32,7 +33,7 @@ class Stroke:
     is_driven: bool
 
     @property
-    def colour(self) -> Colour:
+    def colour(self) -> Rgb:
         return COLOURS[self.verdict]
 
     def outline_m(self) -> Floats:
@@ -50,7 +51,7 @@ class Stroke:
         return np.asarray(pixels[(np.abs(pixels) < 20 * camera.width).all(axis=1)])
 
 
-def strokes(line: Line) -> list[Stroke]:
+def strokes(line: DecisionRecord) -> list[Stroke]:
     """In drawing order. A turn on the spot has no path."""
     judged = verdicts(line)
     found = [Stroke(from_robot(path), verdict, False) for path, verdict in zip(line["actions_m"], judged, strict=True)]
@@ -59,7 +60,7 @@ def strokes(line: Line) -> list[Stroke]:
     return [stroke for stroke in found if length_m(stroke.path_m) > 0.01]
 
 
-def camera_overlay(decision: Snapshot) -> Image:
+def camera_overlay(decision: DecisionSnapshot) -> Image:
     camera, view = decision.camera, decision.image("view.jpg")
     view = blank(camera.width, camera.height) if view is None else view
     for stroke in strokes(decision.line):
@@ -67,13 +68,13 @@ def camera_overlay(decision: Snapshot) -> Image:
     return view
 
 
-def plan_window_m(line: Line) -> tuple[float, float, float, float]:
+def plan_window_m(line: DecisionRecord) -> tuple[float, float, float, float]:
     """Left, near, width and depth of a 4:3 view from above that holds all of the decision's paths."""
     depth_m = max(6.0, 1.6 * float(np.abs(line["actions_m"]).max()))
     return -depth_m * 2 / 3, -depth_m / 6, depth_m * 4 / 3, depth_m
 
 
-def plan_overlay(decision: Snapshot, width_px: int) -> Image:
+def plan_overlay(decision: DecisionSnapshot, width_px: int) -> Image:
     """The measured free space from above, with forward up."""
     left_m, near_m, width_m, depth_m = plan_window_m(decision.line)
     scale = width_px / width_m * np.array([1, -1])
@@ -89,7 +90,7 @@ def plan_overlay(decision: Snapshot, width_px: int) -> Image:
     return plan
 
 
-def predicted_frames(decision: Snapshot) -> list[Image]:
+def predicted_frames(decision: DecisionSnapshot) -> list[Image]:
     """The preview of the selected action, or else of the last one that had any."""
     for index in (decision.line["executed_index"], *reversed(range(len(decision.line["actions_m"])))):
         if frames := [frame for name in predicted_names(index) if (frame := decision.image(name)) is not None]:

@@ -19,11 +19,12 @@ from jinja2.utils import htmlsafe_json_dumps
 from preact_nav_core.geometry import Floats, Pose
 from preact_nav_core.harness.records import PREVIEW_FRAMES, ROLLOUT_FRAMES
 from preact_nav_core.pictures import decode, jpeg, shrink
-from preact_nav_core.report.episodes import Episode, find_episodes
+from preact_nav_core.report.episodes import EpisodeEntry, find_episodes
 from preact_nav_core.report.overlay import CELL_COLOURS, PALETTE, plan_window_m, strokes
 from preact_nav_core.report.story import COLOURS, goal_text, headline, tags, verdicts
 from preact_nav_core.runs.folder import PAGE, Run, file_name, replacing
-from preact_nav_core.runs.snapshots import VIEW_PX, Line, Snapshot, predicted_names
+from preact_nav_core.runs.records import GoalRecord, Json
+from preact_nav_core.runs.snapshots import VIEW_PX, DecisionSnapshot, predicted_names
 
 MAX_PAGE_BYTES = 30_000_000  # no further episode is added to a page of this size
 MAX_PAGE_EPISODES = 300
@@ -38,7 +39,7 @@ def write_report(run: Run, only: str | None = None) -> Path:
     episodes = find_episodes(run, only)
     decisions = sum(len(episode.offsets) for episode in episodes)
     view_px = max(_SMALLEST_VIEW_PX, round(VIEW_PX * math.sqrt(_FULL_SIZE_DECISIONS / max(decisions, 1))))
-    shown: dict[int, Line] = {}
+    shown: dict[int, Json] = {}
     blocks: dict[str, str] = {}
     for number in _by_priority(episodes)[:MAX_PAGE_EPISODES]:
         shown[number] = _add_episode(run, episodes[number], f"e{number}", view_px, blocks)
@@ -70,18 +71,21 @@ def write_report(run: Run, only: str | None = None) -> Path:
     return path
 
 
-def _by_priority(episodes: list[Episode]) -> list[int]:
+def _by_priority(episodes: list[EpisodeEntry]) -> list[int]:
     """Failed ones first. Methods take turns, or a baseline's many failures would fill the page."""
     turns: defaultdict[tuple[str, bool], Iterator[int]] = defaultdict(itertools.count)
     ranks = [(not episode.failed, next(turns[episode.key[1], episode.failed])) for episode in episodes]
     return sorted(range(len(episodes)), key=ranks.__getitem__)
 
 
-def _add_episode(run: Run, episode: Episode, block: str, view_px: int, blocks: dict[str, str]) -> Line:
+def _add_episode(run: Run, episode: EpisodeEntry, block: str, view_px: int, blocks: dict[str, str]) -> Json:
     """Add the episode's blocks, and give its entry in the list of episodes."""
-    record, steps = episode.record(run), []
-    goal, goal_picture = record.line.get("goal"), None
-    for index, decision in enumerate(run.snapshots(episode.offsets)):
+    record = episode.record(run)
+    ending: Json = dict(record.line) if record else {}
+    goal: GoalRecord | None = ending.get("goal")
+    goal_picture = None
+    steps: list[Json] = []
+    for index, decision in enumerate(run.decisions_at(episode.offsets)):
         line = decision.line
         goal, goal_picture = goal or line["goal"], goal_picture or decision.images.get("goal.jpg")
         blocks[f"{block}-{index}"] = _json(_decision(decision, view_px))
@@ -99,13 +103,13 @@ def _add_episode(run: Run, episode: Episode, block: str, view_px: int, blocks: d
         steps[-1]["tags"].append("failed")
     blocks[block] = _json(
         {
-            "line": record.line,
+            "line": ending,
             "steps": steps,
             "recorded_m": run.open_loop.get("route_m", []),
-            "origin": astuple(Pose(**record.line.get("odometry_origin") or {})),
+            "origin": astuple(Pose(**ending.get("odometry_origin") or {})),
             "goal_m": goal and goal["position_m"],
             "goal_picture": _uri(goal_picture),
-            "map": _uri(record.images.get("map.jpg")),
+            "map": record and _uri(record.images.get("map.jpg")),
         }
     )
     return {
@@ -113,12 +117,12 @@ def _add_episode(run: Run, episode: Episode, block: str, view_px: int, blocks: d
         "id": episode.key[0],
         "method": episode.key[1],
         "goal": goal_text(goal),
-        "outcome": record.line.get("outcome"),
+        "outcome": ending.get("outcome"),
         "failed": episode.failed,
     }
 
 
-def _decision(decision: Snapshot, view_px: int) -> Line:
+def _decision(decision: DecisionSnapshot, view_px: int) -> Json:
     line, camera, free_space = decision.line, decision.camera, decision.free_space
 
     def picture(name: str, longest_px: int) -> str | None:
@@ -168,5 +172,5 @@ def _uri(data: bytes | None, kind: str = "jpeg") -> str | None:
     return f"data:image/{kind};base64,{base64.b64encode(data).decode()}" if data else None
 
 
-def _json(value: Line) -> str:
+def _json(value: Json) -> str:
     return htmlsafe_json_dumps(value, separators=(",", ":"))

@@ -3,12 +3,12 @@
 import numpy as np
 
 from preact_nav_core.geometry import Floats
-from preact_nav_core.runs.snapshots import Line
+from preact_nav_core.runs.records import DecisionRecord, GoalRecord
 
-Colour = tuple[int, int, int]
+Rgb = tuple[int, int, int]
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
-COLOURS: dict[str, Colour] = {
+COLOURS: dict[str, Rgb] = {
     "SUPPORTED": (0, 190, 140),
     "CONTRADICTED": (235, 85, 30),
     "UNRESOLVED": (240, 200, 50),
@@ -16,7 +16,7 @@ COLOURS: dict[str, Colour] = {
 }
 
 
-def verdicts(line: Line) -> list[str]:
+def verdicts(line: DecisionRecord) -> list[str]:
     """The last word on each of the decision's actions."""
     return [reviews[-1]["verdict"] for reviews in line["reviews"]] or ["UNREVIEWED"]
 
@@ -25,7 +25,7 @@ def from_robot(waypoints_m: list[list[float]]) -> Floats:
     return np.vstack([np.zeros(2), waypoints_m])
 
 
-def tags(line: Line) -> list[str]:
+def tags(line: DecisionRecord) -> list[str]:
     """What sets the decision apart, for filters."""
     present = {
         "revised": len(line["actions_m"]) > 1,
@@ -35,7 +35,7 @@ def tags(line: Line) -> list[str]:
     return [tag for tag, applies in present.items() if applies]
 
 
-def headline(line: Line) -> str:
+def headline(line: DecisionRecord) -> str:
     """What the robot does, and why."""
     if line["stopped"]:
         return "Stopping: this is the goal"
@@ -46,14 +46,18 @@ def headline(line: Line) -> str:
     return f"Taking {what}: {why}" if why else f"Taking {what}"
 
 
-def goal_text(goal: Line | None) -> str:
+def goal_text(goal: GoalRecord | None) -> str:
     if not goal:
         return ""
-    position = goal["position_m"] and "position ({:.1f}, {:.1f}) m".format(*goal["position_m"])
-    return ", ".join(part for part in (goal["text"], position, goal["image"] and "a picture") if part)
+    parts = [goal["text"]]
+    if position_m := goal["position_m"]:
+        parts.append("position ({:.1f}, {:.1f}) m".format(*position_m))
+    if goal["image"]:
+        parts.append("a picture")
+    return ", ".join(filter(None, parts))
 
 
-def subgoal_text(line: Line) -> str:
+def subgoal_text(line: DecisionRecord) -> str:
     subgoal = line["memory"]["subgoal"]
     if not subgoal:
         return ""

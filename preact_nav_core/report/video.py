@@ -10,11 +10,11 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from preact_nav_core import geometry
 from preact_nav_core.errors import PreactError
-from preact_nav_core.report.episodes import Episode
+from preact_nav_core.report.episodes import EpisodeEntry
 from preact_nav_core.report.overlay import camera_overlay, plan_overlay, predicted_frames
 from preact_nav_core.report.story import COLOURS, goal_text, headline, subgoal_text, verdicts
 from preact_nav_core.runs.folder import Run, replacing
-from preact_nav_core.runs.snapshots import Snapshot
+from preact_nav_core.runs.snapshots import DecisionSnapshot
 
 # The codecs that OpenCV's wheels can write.
 _CODECS = {".mp4": "mp4v", ".webm": "VP80"}
@@ -22,7 +22,9 @@ _SIZE_PX = (1280, 720)
 _BACKGROUND, _QUIET = (27, 34, 48), (170, 180, 196)
 
 
-def write_video(run: Run, episodes: Sequence[Episode], path: Path, fps: float, on_frame: Callable[[], None]) -> None:
+def write_video(
+    run: Run, episodes: Sequence[EpisodeEntry], path: Path, fps: float, on_frame: Callable[[], None]
+) -> None:
     codec = _CODECS.get(path.suffix.lower())
     if codec is None:
         raise PreactError(f"The video {path} needs a name that ends in {' or '.join(_CODECS)}.")
@@ -37,14 +39,14 @@ def write_video(run: Run, episodes: Sequence[Episode], path: Path, fps: float, o
             raise PreactError(f"OpenCV cannot write {path} as {codec}. Try another folder, or another ending.")
         try:
             for episode in episodes:
-                for decision in run.snapshots(episode.offsets):
+                for decision in run.decisions_at(episode.offsets):
                     video.write(cv2.cvtColor(video_frame(decision), cv2.COLOR_RGB2BGR))
                     on_frame()
         finally:
             video.release()
 
 
-def video_frame(decision: Snapshot) -> geometry.Image:
+def video_frame(decision: DecisionSnapshot) -> geometry.Image:
     line, frame = decision.line, Image.new("RGB", _SIZE_PX, _BACKGROUND)
     draw = ImageDraw.Draw(frame)
 

@@ -15,8 +15,8 @@ from preact_nav_core.recordings.fields import Fields
 from preact_nav_core.report.markers import markers
 from preact_nav_core.report.overlay import blank, camera_overlay, predicted_frames
 from preact_nav_core.report.story import headline, subgoal_text
-from preact_nav_core.runs.folder import episode_key
-from preact_nav_core.runs.snapshots import Snapshot
+from preact_nav_core.runs.folder import decision_key
+from preact_nav_core.runs.snapshots import DecisionSnapshot, EpisodeSnapshot
 
 # RViz shows only raw images without a plugin, so these are kept small.
 VIEW_TOPICS = {
@@ -44,7 +44,7 @@ _TRAIL_POSES = 500
 _OCCUPANCY = {Cell.UNKNOWN: -1, Cell.FREE: 0, Cell.BLOCKED: 100, Cell.DROP: 70, Cell.ASSUMED: 20}
 
 
-class Message(NamedTuple):
+class ViewMessage(NamedTuple):
     topic: str  # relative, a key of TOPICS
     stamp_s: float
     data: bytes  # CDR
@@ -53,7 +53,7 @@ class Message(NamedTuple):
 class Views:
     def __init__(self) -> None:
         self._encoder = Encoder()
-        self._last: Snapshot | None = None
+        self._last: DecisionSnapshot | None = None
         self._trail: deque[Fields] = deque(maxlen=_TRAIL_POSES)
         self._story, self._standing = "Waiting for a goal", ""
         self._stamp_s = self._shift_s = 0.0
@@ -62,10 +62,10 @@ class Views:
     def has_clock(self) -> bool:
         return self._last is not None
 
-    def decision(self, decision: Snapshot) -> list[Message]:
+    def decision(self, decision: DecisionSnapshot) -> list[ViewMessage]:
         """The messages of VIEW_TOPICS."""
         line = decision.line
-        if self._last and episode_key(self._last.line) != episode_key(line):
+        if self._last and decision_key(self._last.line) != decision_key(line):
             self._trail.clear()
         # Each simulated or replayed episode restarts its clock, and viewers discard what goes back in time.
         if self._last and line["stamp_s"] < self._last.line["stamp_s"]:
@@ -85,7 +85,7 @@ class Views:
             views["views/free_space"] = _grid(header, free_space)
         return self._encoded(views) + self.status(self._standing)
 
-    def sensors(self, decision: Snapshot) -> list[Message]:
+    def sensors(self, decision: DecisionSnapshot) -> list[ViewMessage]:
         """The messages of SENSOR_TOPICS, for the decision that was just drawn."""
         stamp_s, camera, pose = self._stamp_s, decision.camera, decision.pose
         odom = self._header(decision)["frame_id"]
@@ -100,7 +100,7 @@ class Views:
             sensors["camera/image_raw/compressed"] = fields.compressed_image(stamp_s, _CAMERA_FRAME, view)
         return self._encoded(sensors)
 
-    def status(self, why_standing: str) -> list[Message]:
+    def status(self, why_standing: str) -> list[ViewMessage]:
         """Shown in place of the decision's own story, until it is called with ""."""
         self._standing = why_standing
         text = why_standing or self._story
@@ -109,15 +109,17 @@ class Views:
             views["views/markers"] = {"markers": markers(self._last, text, self._header(self._last))}
         return self._encoded(views)
 
-    def episode(self, episode: Snapshot) -> list[Message]:
+    def episode(self, episode: EpisodeSnapshot) -> list[ViewMessage]:
         self._story = f"Ended, {episode.line['outcome'].replace('_', ' ')}: {episode.line['reason']}"
         return self.status(self._standing)
 
-    def _header(self, decision: Snapshot) -> Fields:
+    def _header(self, decision: DecisionSnapshot) -> Fields:
         return fields.header(self._stamp_s, decision.line.get("odom_frame") or "odom")
 
-    def _encoded(self, views: dict[str, Fields]) -> list[Message]:
-        return [Message(name, self._stamp_s, self._encoder.encode(TOPICS[name], each)) for name, each in views.items()]
+    def _encoded(self, views: dict[str, Fields]) -> list[ViewMessage]:
+        return [
+            ViewMessage(name, self._stamp_s, self._encoder.encode(TOPICS[name], each)) for name, each in views.items()
+        ]
 
 
 def _image(header: Fields, rgb: Image) -> Fields:

@@ -5,14 +5,14 @@ import json
 import os
 import shutil
 import threading
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from preact_nav_core.errors import PreactError
-from preact_nav_core.report.outlets import Outlet, Outlets
 from preact_nav_core.report.page import write_report
+from preact_nav_core.report.sinks import Sink, Sinks
 from preact_nav_core.runs.folder import (
     BAG,
     DECISIONS,
@@ -21,15 +21,17 @@ from preact_nav_core.runs.folder import (
     INFO,
     OPEN_LOOP,
     PAGE,
-    EpisodeKey,
     Run,
     check_unused,
+    decision_key,
     episode_key,
     file_name,
     replacing,
+    settings_implied_by,
 )
 from preact_nav_core.runs.provenance import describe, model_versions
-from preact_nav_core.runs.snapshots import Line, Snapshot
+from preact_nav_core.runs.records import EpisodeRecord, Json, RunInfo
+from preact_nav_core.runs.snapshots import DecisionSnapshot, EpisodeKey, EpisodeSnapshot, Snapshot
 from preact_nav_core.settings import Settings
 from preact_nav_core.settings.tree import flatten
 
@@ -52,15 +54,15 @@ class RunWriter:
         folder: Path,
         settings: Settings,
         command: str,
-        about: Line | None = None,
+        about: Json | None = None,
         *,
         bag: bool = True,
         live: bool = False,
-        publish: Outlet | None = None,
+        publish: Sink | None = None,
         on_goal: "OnGoal | None" = None,
         resume: bool = False,
         may_differ: Collection[str] = (),
-        drop: Callable[[Line], bool] = lambda _: False,
+        drop: Callable[[EpisodeRecord], bool] = lambda _: False,
     ) -> None:
         self.folder, self.report_path = folder, folder / PAGE
         self.finished: set[EpisodeKey] = set()
@@ -80,28 +82,28 @@ class RunWriter:
             self._files = {name: stack.enter_context((folder / name).open("ab")) for name in (DECISIONS, EPISODES)}
             if bag:  # a killed run's has no index, so a resumed one is made again from the lines
                 (folder / BAG).unlink(missing_ok=True)
-            self._outlets = Outlets(folder / BAG if bag else None, live, publish, on_goal)
-            stack.callback(self._outlets.close)
+            self._sinks = Sinks(folder / BAG if bag else None, live, publish, on_goal)
+            stack.callback(self._sinks.close)
             if bag and self.finished:
-                self._outlets.add_run(Run(folder))
+                self._sinks.add_run(Run(folder))
             self._stack = stack.pop_all()
 
-    def add_decision(self, decision: Snapshot) -> None:
-        self._append(DECISIONS, decision, f"{decision.line['step']:05d}-")
+    def add_decision(self, decision: DecisionSnapshot) -> None:
+        self._append(DECISIONS, decision, decision_key(decision.line), f"{decision.line['step']:05d}-")
         with self._lock:
-            self._outlets.add_decision(decision)
+            self._sinks.add_decision(decision)
 
-    def add_episode(self, episode: Snapshot) -> None:
+    def add_episode(self, episode: EpisodeSnapshot) -> None:
         """Call it after the episode's last decision: it marks the episode as finished."""
-        self._append(EPISODES, episode, "")
+        self._append(EPISODES, episode, episode_key(episode.line), "")
         with self._lock:
             self.finished.add(episode_key(episode.line))
-            self._outlets.add_episode(episode)
+            self._sinks.add_episode(episode)
 
     def add_status(self, why_standing: str) -> None:
         """Tell the viewers why the robot stands still, or with "" that it no longer does."""
         with self._lock:
-            self._outlets.add_status(why_standing)
+            self._sinks.add_status(why_standing)
 
     def close(self) -> None:
         with self._lock:
@@ -113,9 +115,9 @@ class RunWriter:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _append(self, name: str, snapshot: Snapshot, prefix: str) -> None:
+    def _append(self, name: str, snapshot: Snapshot[Any], key: EpisodeKey, prefix: str) -> None:
         # Images go first, so that no line names one that is missing.
-        inside = Path(IMAGES, file_name(*episode_key(snapshot.line)))
+        inside = Path(IMAGES, file_name(*key))
         paths = {image: inside / f"{prefix}{Path(image).name}" for image in snapshot.images}
         for image, path in paths.items():
             (self.folder / inside).mkdir(parents=True, exist_ok=True)
@@ -136,11 +138,10 @@ class RunWriter:
         except BlockingIOError as error:
             raise PreactError(f"Another run is writing to {self.folder}. Wait for it, or use a new folder.") from error
 
-    def _resume(self, may_differ: Collection[str], drop: Callable[[Line], bool]) -> None:
+    def _resume(self, may_differ: Collection[str], drop: Callable[[EpisodeRecord], bool]) -> None:
         run = Run(self.folder)
-        then, now = (
-            {"command": info["command"]} | info["settings"] | flatten(info["about"]) for info in (run.info, self._info)
-        )
+        then = Settings().flat() | settings_implied_by(self.folder) | _definition(run.info)
+        now = _definition(self._info)
         for key in then | now:
             if key not in may_differ and then.get(key) != now.get(key):
                 raise PreactError(
@@ -151,11 +152,11 @@ class RunWriter:
         self._is_empty = not (self.finished or run.offsets)
         unfinished = run.offsets.keys() - self.finished
         self._replace(EPISODES, (line for line in run.episodes() if not drop(line)))
-        self._replace(DECISIONS, (line for line in run.decisions() if episode_key(line) in self.finished))
-        for key in unfinished:
-            shutil.rmtree(self.folder / IMAGES / file_name(*key), ignore_errors=True)
+        self._replace(DECISIONS, (line for line in run.decisions() if decision_key(line) in self.finished))
+        for episode in unfinished:
+            shutil.rmtree(self.folder / IMAGES / file_name(*episode), ignore_errors=True)
 
-    def _replace(self, name: str, lines: Iterable[Line], indent: int | None = None) -> None:
+    def _replace(self, name: str, lines: Iterable[Mapping[str, object]], indent: int | None = None) -> None:
         with replacing(self.folder / name) as partial, partial.open("wb") as file:
             file.writelines(_encoded(line, indent) for line in lines)
             file.flush()
@@ -170,5 +171,9 @@ class RunWriter:
             write_report(Run(self.folder))
 
 
-def _encoded(line: Line, indent: int | None = None) -> bytes:
+def _definition(info: RunInfo) -> Json:
+    return {"command": info["command"]} | info["settings"] | flatten(info["about"])
+
+
+def _encoded(line: Mapping[str, object], indent: int | None = None) -> bytes:
     return f"{json.dumps(line, indent=indent, separators=None if indent else (',', ':'))}\n".encode()

@@ -8,21 +8,30 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import Any, overload
 
 from preact_nav_core.errors import PreactError
-from preact_nav_core.runs.snapshots import Line, Snapshot
+from preact_nav_core.runs.records import DecisionRecord, EpisodeRecord, Json, RunInfo
+from preact_nav_core.runs.snapshots import DecisionSnapshot, EpisodeKey, EpisodeSnapshot
 
 FORMAT_VERSION = 1
 INFO, DECISIONS, EPISODES, IMAGES = "run.json", "decisions.jsonl", "episodes.jsonl", "images"
 BAG, PAGE, OPEN_LOOP = "run.mcap", "report.html", "open_loop.json"
 
-EpisodeKey = tuple[str, str]  # the episode's id, and the method that ran it
-
+_BEFORE_THEY_WERE_SETTINGS: Json = {"sim.depth_range_m": 20.0}  # where that differs from the default
 _REQUIRED = {
     INFO: {"command", "about", "settings", "models", "packages"},
     DECISIONS: {"episode", "step", "actions_m", "pose"},
     EPISODES: {"id", "method", "outcome"},
 }
+
+
+def settings_implied_by(folder: Path) -> Json:
+    """For settings that are newer than the run in this folder, the values that it was in effect made with."""
+    if not (folder / INFO).is_file():
+        return {}
+    recorded = Run(folder).info["settings"]
+    return {key: value for key, value in _BEFORE_THEY_WERE_SETTINGS.items() if key not in recorded}
 
 
 def check_unused(folder: Path) -> None:
@@ -37,8 +46,12 @@ def check_unused(folder: Path) -> None:
             raise PreactError(f"{folder} already holds {what}. Give --out a new folder, or move this one away.")
 
 
-def episode_key(line: Line) -> EpisodeKey:
-    return line["id"] if "outcome" in line else line["episode"], line.get("method", "")
+def decision_key(line: DecisionRecord) -> EpisodeKey:
+    return line["episode"], line.get("method", "")
+
+
+def episode_key(line: EpisodeRecord) -> EpisodeKey:
+    return line["id"], line["method"]
 
 
 def file_name(*names: str) -> str:
@@ -67,7 +80,7 @@ class Run:
         if not path.is_file():
             raise PreactError(f"{folder} is not a run folder: it has no {INFO}. Name a folder made with --out.")
         try:
-            self.info: Line = json.loads(path.read_bytes())
+            self.info: RunInfo = json.loads(path.read_bytes())
             newer = self.info["format_version"] > FORMAT_VERSION
         except (ValueError, KeyError, TypeError) as error:
             raise PreactError(f"{path} does not describe a run ({error!r}). Name a folder made with --out.") from error
@@ -80,40 +93,61 @@ class Run:
             raise PreactError(f"{path} does not describe a run: it lacks {missing}. Name a folder made with --out.")
 
     @cached_property
-    def open_loop(self) -> Line:
+    def open_loop(self) -> Json:
         """A replay's recorded route and errors. Empty for other runs, and for a replay that was killed."""
         try:
             return dict(json.loads((self.folder / OPEN_LOOP).read_bytes()))
         except (FileNotFoundError, ValueError):
             return {}
 
-    def episodes(self) -> Iterator[Line]:
-        return (line for _, line in self.lines(EPISODES))
+    def episodes(self) -> Iterator[EpisodeRecord]:
+        return (line for _, line in self._lines(EPISODES))
 
-    def decisions(self) -> Iterator[Line]:
-        return (line for _, line in self.lines(DECISIONS))
+    def decisions(self) -> Iterator[DecisionRecord]:
+        return (line for _, line in self._lines(DECISIONS))
 
     @cached_property
     def offsets(self) -> dict[EpisodeKey, list[int]]:
         """Where each episode's decisions lie in their file, in order. An unfinished episode is among them."""
         offsets: dict[EpisodeKey, list[int]] = {}
-        for offset, line in self.lines(DECISIONS):
-            offsets.setdefault(episode_key(line), []).append(offset)
+        for offset, line in self._lines(DECISIONS):
+            offsets.setdefault(decision_key(line), []).append(offset)
         return offsets
 
-    def snapshots(self, offsets: Iterable[int], name: str = DECISIONS) -> Iterator[Snapshot]:
+    def episodes_with_offsets(self) -> Iterator[tuple[int, EpisodeRecord]]:
+        return self._lines(EPISODES)
+
+    def decisions_at(self, offsets: Iterable[int]) -> Iterator[DecisionSnapshot]:
         for offset in offsets:
-            with (self.folder / name).open("rb") as file:
-                file.seek(offset)
-                yield self.with_images(json.loads(file.readline()))
+            line: DecisionRecord = self._line_at(DECISIONS, offset)
+            yield self.with_images(line)
 
-    def with_images(self, line: Line) -> Snapshot:
+    def episode_at(self, offset: int) -> EpisodeSnapshot:
+        line: EpisodeRecord = self._line_at(EPISODES, offset)
+        return self.with_images(line)
+
+    @overload
+    def with_images(self, line: DecisionRecord) -> DecisionSnapshot: ...
+
+    @overload
+    def with_images(self, line: EpisodeRecord) -> EpisodeSnapshot: ...
+
+    def with_images(self, line: Any) -> DecisionSnapshot | EpisodeSnapshot:
+        kind = EpisodeSnapshot if "outcome" in line else DecisionSnapshot
+        return kind(line, self._images(line.get("images", {})))
+
+    def _line_at(self, name: str, offset: int) -> Any:
+        with (self.folder / name).open("rb") as file:
+            file.seek(offset)
+            return json.loads(file.readline())
+
+    def _images(self, paths: dict[str, str]) -> dict[str, bytes]:
         """Deleted images are left out. So is any path that leaves the folder, as the run may be a stranger's."""
-        paths = {name: (self.folder / path).resolve() for name, path in line.get("images", {}).items()}
         root = self.folder.resolve() / IMAGES
-        return Snapshot(line, {n: p.read_bytes() for n, p in paths.items() if p.is_relative_to(root) and p.is_file()})
+        files = {name: (self.folder / path).resolve() for name, path in paths.items()}
+        return {name: file.read_bytes() for name, file in files.items() if file.is_relative_to(root) and file.is_file()}
 
-    def lines(self, name: str) -> Iterator[tuple[int, Line]]:
+    def _lines(self, name: str) -> Iterator[tuple[int, Any]]:
         """The lines of DECISIONS or EPISODES, each with its offset."""
         path, end = self.folder / name, 0
         if not path.exists():

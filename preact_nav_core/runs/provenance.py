@@ -9,13 +9,14 @@ from pathlib import Path
 
 from preact_nav_core import __version__
 from preact_nav_core.runs.folder import FORMAT_VERSION
-from preact_nav_core.runs.snapshots import Line, plain
+from preact_nav_core.runs.records import Json, ModelRecord, RunInfo
+from preact_nav_core.runs.snapshots import plain
 from preact_nav_core.settings import Settings
 
 _PACKAGES = ("numpy", "opencv-python-headless", "torch", "transformers", "diffusers", "llguidance", "openai", "mujoco")
 
 
-def describe(settings: Settings, command: str, about: Line) -> Line:
+def describe(settings: Settings, command: str, about: Json) -> RunInfo:
     packages = {"preact-nav": __version__, "python": platform.python_version()}
     for name in _PACKAGES:
         with suppress(metadata.PackageNotFoundError):
@@ -31,7 +32,7 @@ def describe(settings: Settings, command: str, about: Line) -> Line:
     }
 
 
-def model_versions(settings: Settings) -> Line:
+def model_versions(settings: Settings) -> dict[str, ModelRecord]:
     """For each setting that names a model: its commit on the hub, or its file's digest. None for a server's."""
     remote = {"reasoner.model"} if settings.reasoner.backend == "openai" else set()
     return {

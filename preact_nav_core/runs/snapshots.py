@@ -15,8 +15,9 @@ from preact_nav_core.harness.episode import Ending
 from preact_nav_core.harness.records import PREVIEW_FRAMES, Decision, Rollout
 from preact_nav_core.observation import Goal
 from preact_nav_core.pictures import decode, jpeg, shrink
+from preact_nav_core.runs.records import DecisionRecord, EpisodeRecord, GoalRecord, Json
 
-Line = dict[str, Any]
+EpisodeKey = tuple[str, str]  # the episode's id, and the method that ran it
 
 PATH_SPACING_M = 0.5
 VIEW_PX, _PREDICTED_PX, _MAP_PX = 640, 320, 1600  # longest side
@@ -24,7 +25,7 @@ _URL_SECRETS = re.compile(r"(://)(?:[^/\s]*@)?([^\s?#]*)(?:\?[^\s'\"]*)?")
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class Snapshot[Line]:
     """Plain data, so that it can be pickled, or sent as JSON text beside a list of named images."""
 
     line: Line
@@ -33,6 +34,8 @@ class Snapshot:
     def image(self, name: str) -> Image | None:
         return decode(self.images[name]) if name in self.images else None
 
+
+class DecisionSnapshot(Snapshot[DecisionRecord]):
     @property
     def pose(self) -> Pose:
         return Pose(**self.line["pose"])
@@ -40,13 +43,19 @@ class Snapshot:
     @property
     def camera(self) -> Camera:
         """Calibration of "view.jpg"."""
-        camera = self.line["camera"]
-        return Camera(**camera | {"mount": Mount(**camera["mount"]), "distortion": tuple(camera["distortion"])})
+        camera: Json = dict(self.line["camera"])
+        camera["mount"] = Mount(**camera["mount"])
+        camera["distortion"] = tuple(camera["distortion"])
+        return Camera(**camera)
 
     @property
     def free_space(self) -> FreeSpace | None:
         cells = self.image("free_space.png")
         return None if cells is None else FreeSpace(cells[..., 0], self.pose, self.line["stamp_s"])
+
+
+class EpisodeSnapshot(Snapshot[EpisodeRecord]):
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +66,8 @@ class TopDown:
     extent_m: tuple[float, float, float, float]  # least x, least y, greatest x, greatest y
 
 
-def snapshot(decision: Decision, episode: str, method: str = "", **extra: object) -> Snapshot:
-    """`method` tells apart the methods that ran one episode. `extra` adds fields to the line."""
+def snapshot(decision: Decision, episode: str, method: str = "") -> DecisionSnapshot:
+    """`method` tells apart the methods that ran one episode."""
     context = decision.context
     frame, percept = context.observation.frame, context.observation.percept
     view = shrink(frame.rgb, VIEW_PX)
@@ -78,6 +87,7 @@ def snapshot(decision: Decision, episode: str, method: str = "", **extra: object
         "executed_index": decision.executed_index,
         "held": decision.held,
         "time_to_act_s": decision.time_to_act_s,
+        "started_early": decision.started_early,
         "released_m": released,
         "turn_rad": released and released.end_bearing_rad,
         "stopped": decision.stopped,
@@ -96,7 +106,7 @@ def snapshot(decision: Decision, episode: str, method: str = "", **extra: object
         "timings_s": decision.timings_s,
         "warnings": decision.warnings,
     }
-    return Snapshot(plain(line | extra), images)
+    return DecisionSnapshot(plain(line), images)
 
 
 def episode_snapshot(
@@ -111,7 +121,7 @@ def episode_snapshot(
     top_down: TopDown | None = None,
     odometry_origin: Pose | None = None,
     **extra: object,
-) -> Snapshot:
+) -> EpisodeSnapshot:
     """`odometry_origin` places the decisions' frame in that of the paths and the map, where the two differ.
 
     `extra` adds fields to the line, such as `collisions=0` or `protocol={...}`.
@@ -128,7 +138,8 @@ def episode_snapshot(
         "odometry_origin": odometry_origin,
         "map_extent_m": top_down and top_down.extent_m,
     }
-    return Snapshot(plain(line | extra), {"map.jpg": jpeg(shrink(top_down.rgb, _MAP_PX))} if top_down else {})
+    images = {"map.jpg": jpeg(shrink(top_down.rgb, _MAP_PX))} if top_down else {}
+    return EpisodeSnapshot(plain(line | extra), images)
 
 
 def predicted_names(index: int) -> list[str]:
@@ -153,8 +164,8 @@ def plain(value: Any) -> Any:
     return _URL_SECRETS.sub(r"\1\2", value) if isinstance(value, str) else value
 
 
-def _goal(goal: Goal) -> Line:
-    return {"text": goal.text, "position_m": goal.position_m, "image": goal.image is not None}
+def _goal(goal: Goal) -> GoalRecord:
+    return {"text": goal.text, "position_m": plain(goal.position_m), "image": goal.image is not None}
 
 
 def _predicted(index: int, rollout: Rollout) -> dict[str, bytes]:

@@ -8,7 +8,7 @@ from preact_nav_core.harness.records import PREVIEW_FRAMES, Rollout
 from preact_nav_core.harness.seams import Progress
 from preact_nav_core.observation import Observation
 from preact_nav_core.perception.ranges import pixel_rays
-from preact_nav_core.perception.scene import FAR_M, nearest_depth, scene_points
+from preact_nav_core.perception.scene import FAR_M, nearest_depth, scene_of
 from preact_nav_core.sandboxes.trajectory import camera_trajectory
 from preact_nav_core.settings import Settings
 
@@ -27,7 +27,7 @@ class Reprojection:
 
     def predict(self, observation: Observation, action: Action, progress: Progress | None = None) -> Rollout:
         frame = observation.frame
-        points_m = scene_points(frame, observation.percept.free_space, _SOURCE_COLUMNS).reshape(-1, 3)
+        points_m = scene_of(frame, observation.percept.free_space, _SOURCE_COLUMNS).points_m.reshape(-1, 3)
         camera = frame.camera.at_most(_MAX_WIDTH)
         rgb = np.asarray(cv2.resize(frame.rgb, (camera.width, camera.height), interpolation=cv2.INTER_AREA), np.uint8)
         positions_m, bearings_rad = camera_trajectory(action)

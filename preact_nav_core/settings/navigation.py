@@ -30,6 +30,10 @@ class HarnessSettings(Section):
     """Stop score at which the goal counts as reached."""
     goal_radius_m: float = Field(default=1.0, gt=0, le=20)
     """A goal given only as a position is reached this close to it."""
+    arrival_m: float = Field(default=1.2, gt=0, le=20)
+    """A goal in words or a picture is reached this close to the side of it that was seen."""
+    near_enough_m: float = Field(default=3.0, gt=0, le=20)
+    """The same, for a robot that is getting no nearer."""
     max_holds: int = Field(default=8, ge=1, le=100)
     """Decisions in a row without progress before giving up."""
     max_decisions: int = Field(default=500, ge=1, le=100_000)
@@ -50,3 +54,7 @@ class PerceptionSettings(Section):
     """How wrong a position given beside words or a picture may be."""
     reach_m: float = Field(default=12.0, ge=3, le=30)
     """How far free space is measured."""
+    same_place_m: float = Field(default=3.0, gt=0, le=20)
+    """Detections this close to each other show one place."""
+    widest_place_m: float = Field(default=6.0, gt=0, le=50)
+    """The same for two that both match the goal, such as the ends of a shop front."""

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from preact_nav_core.errors import PreactError
 from preact_nav_core.settings.section import Section
 
-Server = Literal["generic", "vllm", "sglang", "llamacpp", "ollama", "openai"]
+ServerKind = Literal["generic", "vllm", "sglang", "llamacpp", "ollama", "openai"]
 
 
 class ReasonerSettings(Section):
@@ -20,7 +20,7 @@ class ReasonerSettings(Section):
     """The VLM's name on the hub or on the server, or its folder."""
     url: str = "http://127.0.0.1:8000/v1"
     """Address of the server, ending in `/v1`."""
-    server: Server = "generic"
+    server: ServerKind = "generic"
     """Which server that is. It decides how the token limit, the schema and "do not think" are sent."""
     prompts_dir: str = ""
     """Folder of templates that replace the built-in ones of the same name."""

@@ -15,7 +15,7 @@ class ReplaySettings(Section):
     scan_topic: str = ""
     """Laser topic of a bag that has several; `none` leaves the scan out."""
     max_skew_s: float = Field(default=0.15, gt=0, le=5)
-    """How far in time a depth image or a scan may be from its colour image."""
+    """How far in time a depth image or a scan may be from its colour image, on a robot too."""
     spacing_m: float = Field(default=0.5, ge=0, le=100)
     """Open loop: distance travelled between decisions. 0 decides on every frame."""
     walking_speed_mps: float = Field(default=1.2, gt=0, le=10)

@@ -64,7 +64,7 @@ class GuardSettings(Section):
     range_source: Literal["scan", "depth", "camera"] = "depth"
     """What the guard depends on. The robot stands still while this input is silent."""
     margin_m: float = Field(default=0.1, ge=0.05, le=1)
-    """Gap kept between the robot and obstacles or drops."""
+    """Gap kept between the robot and obstacles or drops, by the guard and by the planner."""
     moving_margin_m: float = Field(default=0.5, ge=0.05, le=2)
     """Gap kept to things that move, such as walking people."""
     memory_s: float = Field(default=30.0, ge=0.5, le=120)

@@ -11,7 +11,7 @@ from preact_nav.msg import FollowerStatus
 from preact_nav_core.benchmark import metrics
 from preact_nav_core.benchmark.results import Result
 from preact_nav_core.benchmark.suites import Trial, load_suite
-from preact_nav_core.cli.progress import Progress
+from preact_nav_core.cli.progress import ProgressBar
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Pose, wrap_angle
 from preact_nav_core.harness.episode import Ending, EpisodeOver
@@ -28,9 +28,9 @@ class BagReplayNode(WorldNode):
 
     def __init__(self) -> None:
         super().__init__("bag_replay")
-        self.open_outlets(FRAME_TOPICS, HISTORY)
+        self.advertise_frame_topics(FRAME_TOPICS, HISTORY)
         self._status = FollowerStatus(state="idle")
-        self._status_outlet = advertise(self, FollowerStatus, "follower/status", STATE)
+        self._status_publisher = advertise(self, FollowerStatus, "follower/status", STATE)
         subscribe(self, Path, "waypoints", self._on_path)
         self._stack, self._episode_stack = ExitStack(), ExitStack()
         self._trial: Trial | None = None
@@ -44,14 +44,14 @@ class BagReplayNode(WorldNode):
             raise PreactError("Give bag_replay a recording or a suite file as `suite`. `up sim` runs the simulator.")
         suite = load_suite(self.given["suite"], self.settings, warn=self.get_logger().warning)
         self._suite_settings, self._tasks = suite.settings, deque(suite.tasks)
-        self._progress = self._stack.enter_context(Progress("Episodes", len(self._tasks)))
+        self._progress = self._stack.enter_context(ProgressBar("Episodes", len(self._tasks)))
 
     def unload(self) -> None:
         self._stack.close()
         super().unload()
 
     def _tick(self) -> None:
-        self._status_outlet.publish(self._status)
+        self._status_publisher.publish(self._status)
         if self._trial is None:
             if self.harness_is_ready and not self.harness.last.episode and self._tasks:
                 self._start()
@@ -97,7 +97,7 @@ class BagReplayNode(WorldNode):
                 self.publish_frame(frame, FRAME_TOPICS)
             head = convert.header(frames[-1].stamp_s, "odom")
             self._status = FollowerStatus(header=head, state="idle", episode=self._task.id, path_stamp=path_stamp)
-            self._status_outlet.publish(self._status)
+            self._status_publisher.publish(self._status)
 
     def finish(self, ending: Ending, decisions: int) -> None:
         trial, self._trial = self._trial, None

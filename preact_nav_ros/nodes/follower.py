@@ -5,7 +5,6 @@ import time
 import zlib
 from typing import Any
 
-import numpy as np
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Path
 from preact_nav.msg import FollowerStatus, FreeSpace, Heartbeat
@@ -16,7 +15,6 @@ from preact_nav_core.control.watchdogs import Fault, Now
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Pose, length_m
 from preact_nav_core.messages import stamp_of
-from preact_nav_core.perception.ranges import from_depth, from_scan
 from preact_nav_ros import convert
 from preact_nav_ros.managed import ERROR, HEARTBEAT_S, OK, WARN, Health, ManagedNode
 from preact_nav_ros.sensors import Packet, Sensors
@@ -121,26 +119,21 @@ class FollowerNode(ManagedNode):
 
     def _measure(self) -> None:
         """Give the guard the newest range data, no oftener than it needs."""
-        packet = None if self._source == "camera" else self._sensors.latest(self._source)
+        source = self._source
+        if source == "camera":
+            return
+        packet = self._sensors.latest(source)
         period_s = _RANGE_PERIOD_S if self._follower.busy else _IDLE_RANGE_PERIOD_S
         if packet is None or packet is self._measured or time.monotonic() - self._measured_s < period_s:
             return
-        pose, reach_m = self._sensors.pose_at(packet.stamp_s), self._follower.driver.reach_m
+        pose = self._sensors.pose_at(packet.stamp_s)
         if pose is None:
             return
         self._measured, self._measured_s = packet, time.monotonic()
         try:
-            if self._source == "depth":
-                depth = self._sensors.depth(packet)
-                readings, space = depth.metres, from_depth(depth, self.settings.robot, pose, packet.stamp_s, reach_m)
-            else:
-                scan = self._sensors.scan(packet)
-                readings, space = scan.ranges_m, from_scan(scan, pose, packet.stamp_s, reach_m)
+            self._follower.see(self._sensors.frames.ranges(source, packet), pose, packet.stamp_s)
         except PreactError as error:
-            self._follower.watchdogs.judged(self._source, str(error))
-            return
-        self._follower.watchdogs.judged(self._source, "It holds no valid reading." if np.isnan(readings).all() else "")
-        self._follower.driver.see(space)
+            self._follower.watchdogs.judged(source, str(error))
 
     def _on_packet(self, name: str, packet: Packet) -> None:
         if name == "camera":

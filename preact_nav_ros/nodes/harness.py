@@ -2,8 +2,6 @@
 
 import gc
 import time
-from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from geometry_msgs.msg import PointStamped, PoseStamped, Twist, TwistStamped
@@ -17,13 +15,13 @@ from preact_nav_core.assembly import load_parts
 from preact_nav_core.control.follower import E_STOP, PERIOD_S
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Pose
-from preact_nav_core.harness.episode import SUCCESS_RADIUS_M, Ending, EpisodeOver, navigate
+from preact_nav_core.geometry.free_space import FreeSpace
+from preact_nav_core.harness.episode import SUCCESS_RADIUS_M, Ending, ending_after, navigate
 from preact_nav_core.harness.loop import Harness, Parts, check_goal
 from preact_nav_core.harness.records import Decision
 from preact_nav_core.harness.release import Use
-from preact_nav_core.harness.seams import Perception
-from preact_nav_core.observation import Frame, Goal, Percept
-from preact_nav_core.reasoners.chat import load_chat
+from preact_nav_core.observation import Goal
+from preact_nav_core.vlm import load_chat
 from preact_nav_ros import convert, vlm_check
 from preact_nav_ros.lockstep import ExactFrames, LockstepWorld
 from preact_nav_ros.managed import HEARTBEAT_S, OK, WARN, Health, ManagedNode, linger
@@ -31,7 +29,7 @@ from preact_nav_ros.mission import Mission, new_episode_id, result_of
 from preact_nav_ros.remote import Peer, RemotePolicy, RemoteSandbox
 from preact_nav_ros.sensors import Packet, Sensors
 from preact_nav_ros.topics import HISTORY, LATEST, STATE, advertise, subscribe
-from preact_nav_ros.world import Links, RobotWorld
+from preact_nav_ros.world import GoalWorld, Links, RobotWorld
 
 _FEEDBACK_S = 0.5
 _KEEP_RESULTS_S = 30  # rclpy's 15 minutes would hold every goal's image
@@ -75,9 +73,8 @@ class HarnessNode(ManagedNode):
 
     def load(self) -> None:
         chat = load_chat(self.settings) if vlm_check.is_wanted(self.settings) else None
-        parts = load_parts(self.settings, policy=self._policy, sandbox=self._sandbox, chat=chat)
+        self._parts = load_parts(self.settings, policy=self._policy, sandbox=self._sandbox, chat=chat)
         self._vlm = vlm_check.VlmCheck(self, chat) if chat else None
-        self._parts = replace(parts, perception=_Published(parts.perception, self._publish_free_space))
         gc.freeze()  # a full collection over the model libraries would stop the heartbeat for a moment
 
     def unload(self) -> None:
@@ -118,13 +115,12 @@ class HarnessNode(ManagedNode):
             if handle.is_cancel_requested:
                 self._on_cancel(handle)
             result = await mission.done
-        (
-            handle.succeed
-            if result.outcome == "stopped"
-            else handle.canceled
-            if handle.is_cancel_requested
-            else handle.abort
-        )()
+        if result.outcome == "stopped":
+            handle.succeed()
+        elif handle.is_cancel_requested:
+            handle.canceled()
+        else:
+            handle.abort()
         return result
 
     def _on_cancel(self, handle: Any) -> Any:
@@ -158,11 +154,11 @@ class HarnessNode(ManagedNode):
         if self._mission:
             self._end(self._mission, Ending("cancelled", "The goal was replaced by a new one."))
         episode = request.episode or new_episode_id()
-        world = (
-            LockstepWorld(self._links, episode, self._replayed)
-            if self._replayed
-            else RobotWorld(self._links, episode, self._policy.frame_period_s)
-        )
+        world: GoalWorld
+        if self._replayed:
+            world = LockstepWorld(self._links, episode, self._replayed)
+        else:
+            world = RobotWorld(self._links, episode, self._policy.frame_period_s)
         mission = self._mission = Mission(episode, request, goal, world, handle)
         self._beat()
         self._watch.reset()
@@ -198,8 +194,9 @@ class HarnessNode(ManagedNode):
     def _pursue(self, mission: Mission) -> Ending:
         """On the worker thread, which finishes with an earlier goal first."""
         settings, world, parts = self.settings, mission.world, self._parts
-        use: Use = "offline" if settings.ros.offline else "open_loop" if settings.shadow else "driving"
+        use: Use = "shadow" if settings.shadow else "driving"
         if settings.ros.offline:  # as `bench` does
+            use = "offline"
             settings = settings.changed({"harness.goal_radius_m": SUCCESS_RADIUS_M})
 
         def on_decision(decision: Decision) -> None:
@@ -207,13 +204,11 @@ class HarnessNode(ManagedNode):
             self._decisions.publish(mission.add_decision(decision, self._sensors.odom_frame))
             for warning in decision.warnings:
                 self.get_logger().warning(warning, throttle_duration_sec=5)
-            if decision.stopped:
-                raise EpisodeOver("stopped", "Arrived.")
 
         try:
             assert parts
             self._policy.episode, self._policy.checkpoint = mission.episode, world.checkpoint
-            harness = Harness(parts, settings.harness, mission.goal, use, world.checkpoint)
+            harness = Harness(parts, settings.harness, mission.goal, use, world.checkpoint, self._publish_free_space)
             return navigate(world, harness, mission.max_decisions or settings.harness.max_decisions, on_decision)
         except Exception as error:  # noqa: BLE001 - whatever it is, the goal must end and say so
             return Ending("error", self.explain(error))
@@ -268,8 +263,7 @@ class HarnessNode(ManagedNode):
     def _on_follower(self, status: Any) -> None:
         mission = self._mission
         if mission and status.episode == mission.episode and status.state == "aborted":
-            outcome: Any = {"e_stop": "cancelled", "stalled": "blocked"}.get(status.cause, "error")
-            self._end(mission, Ending(outcome, f"{status.reason} ({status.cause})"))
+            self._end(mission, ending_after(status.cause, status.reason))
         elif mission:
             mission.world.notify()
 
@@ -283,20 +277,5 @@ class HarnessNode(ManagedNode):
         if self._mission and self._sensors.pose:
             self._mission.add_pose(self._sensors.pose)
 
-    def _publish_free_space(self, percept: Percept) -> None:
-        self._free_space.publish(convert.free_space_to(percept.free_space, self._sensors.odom_frame))
-
-
-class _Published:
-    """Perception whose result goes out before the decision is made: a guard with only the camera lives on it."""
-
-    def __init__(self, perception: Perception, publish: Callable[[Percept], None]) -> None:
-        self._perception, self._publish = perception, publish
-
-    def reset(self, goal: Goal) -> None:
-        self._perception.reset(goal)
-
-    def measure(self, frame: Frame) -> Percept:
-        percept = self._perception.measure(frame)
-        self._publish(percept)
-        return percept
+    def _publish_free_space(self, space: FreeSpace) -> None:
+        self._free_space.publish(convert.free_space_to(space, self._sensors.odom_frame))

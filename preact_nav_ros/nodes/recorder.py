@@ -17,7 +17,7 @@ from visualization_msgs.msg import MarkerArray
 from preact_nav_core.geometry import Pose
 from preact_nav_core.report.views import VIEW_TOPICS
 from preact_nav_core.report.writer import RunWriter
-from preact_nav_core.runs import Snapshot
+from preact_nav_core.runs import DecisionSnapshot, EpisodeSnapshot
 from preact_nav_ros import convert
 from preact_nav_ros.graphs import new_run_folder
 from preact_nav_ros.managed import ManagedNode, linger
@@ -45,7 +45,7 @@ class RecorderNode(ManagedNode):
         super().__init__("recorder")
         self._writer: RunWriter | None = None
         self._standing = ""
-        self._ended: deque[tuple[float, Snapshot]] = deque()
+        self._ended: deque[tuple[float, EpisodeSnapshot]] = deque()
         self._last_step = ("", -1)
         self._views = {
             topic: advertise(self, _KINDS[kind.rpartition("/")[2]], topic, STATE) for topic, kind in VIEW_TOPICS.items()
@@ -83,13 +83,13 @@ class RecorderNode(ManagedNode):
 
     def _on_decision(self, message: Any) -> None:
         if self._writer and self.active:
-            self._writer.add_decision(convert.record_from(message.record))
+            self._writer.add_decision(convert.record_from(message.record, DecisionSnapshot))
             self._last_step = message.episode, message.step
             self._write_endings()
 
     def _on_episode(self, message: Any) -> None:
         if self.active:
-            self._ended.append((time.monotonic(), convert.record_from(message)))
+            self._ended.append((time.monotonic(), convert.record_from(message, EpisodeSnapshot)))
             self._write_endings()
 
     def _write_endings(self, *, everything: bool = False) -> None:

@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 from geometry_msgs.msg import Twist, TwistStamped
 from rosgraph_msgs.msg import Clock
 
-from preact_nav_core.cli.progress import Progress
+from preact_nav_core.cli.progress import ProgressBar
 from preact_nav_core.harness.episode import Ending
 from preact_nav_core.observation import Goal
-from preact_nav_core.worlds.sim.episode import Result, episode_id
+from preact_nav_core.worlds.sim.episode import SimResult, episode_id
 from preact_nav_core.worlds.sim.simulator import Simulator
 from preact_nav_ros import convert
 from preact_nav_ros.graphs import DEMO_SEED
@@ -34,8 +34,8 @@ class SimNode(WorldNode):
         settings = self.settings
         self._parts = ["camera_info", *(["depth_info", "depth"] if settings.sim.depth else [])]
         self._parts += [*(["scan"] if settings.guard.range_source == "scan" else []), "image"]
-        self.open_outlets(["pose", *self._parts], LATEST)
-        self._clock_outlet = advertise(self, Clock, "/clock") if self.get_parameter("use_sim_time").value else None
+        self.advertise_frame_topics(["pose", *self._parts], LATEST)
+        self._clock_publisher = advertise(self, Clock, "/clock") if self.get_parameter("use_sim_time").value else None
         subscribe(self, TwistStamped if settings.enable_stamped_cmd_vel else Twist, "cmd_vel", self._on_command)
         self._command, self._commanded_s, self._stepped_s = Twist(), 0.0, time.monotonic()
         self._steps = self._shown = 0
@@ -51,7 +51,7 @@ class SimNode(WorldNode):
         self._simulator.frame()  # a computer that cannot draw is told now
         words = str(self.given["goal"])
         self._own_words = "" if words in ("", self._simulator.scenario.text) else Goal(words).text
-        self._progress = self._stack.enter_context(Progress("Deciding"))
+        self._progress = self._stack.enter_context(ProgressBar("Deciding"))
         self._progress.say(f"Goal: {self._own_words or self._simulator.scenario.text}")
         self._progress.say("Waiting for the models to load")
 
@@ -73,10 +73,10 @@ class SimNode(WorldNode):
         if command.linear.x or command.angular.z:
             self._moving_s += step_s
 
-        stamp_s = simulator.time_s if self._clock_outlet else self.now_s()
-        if self._clock_outlet:
-            self._clock_outlet.publish(Clock(clock=convert.header(stamp_s, "").stamp))
-        self.outlets["pose"].publish(convert.odometry_to(simulator.odometry, stamp_s))
+        stamp_s = simulator.time_s if self._clock_publisher else self.now_s()
+        if self._clock_publisher:
+            self._clock_publisher.publish(Clock(clock=convert.header(stamp_s, "").stamp))
+        self.frame_publishers["pose"].publish(convert.odometry_to(simulator.odometry, stamp_s))
         if self._steps % _STEPS_PER_FRAME == 0:
             self.publish_frame(replace(simulator.frame(), stamp_s=stamp_s), self._parts)
             self._show_progress()
@@ -94,10 +94,12 @@ class SimNode(WorldNode):
         """Between pictures, a small depth image or a scan: it costs a tenth of a frame."""
         source = self.settings.guard.range_source
         if source == "scan":
-            self.outlets[source].publish(convert.scan_to(self._simulator.scan(), convert.header(stamp_s, "base_link")))
+            self.frame_publishers[source].publish(
+                convert.scan_to(self._simulator.scan(), convert.header(stamp_s, "base_link"))
+            )
         elif source == "depth" and self.settings.sim.depth:
             head = convert.header(stamp_s, CAMERA_FRAME)
-            self.outlets[source].publish(convert.depth_to(self._simulator.depth().metres, head))
+            self.frame_publishers[source].publish(convert.depth_to(self._simulator.depth().metres, head))
 
     def _start(self) -> None:
         self._goal = self._simulator.goal(frozenset(self.harness.last.goal_kinds), self._own_words)
@@ -116,7 +118,7 @@ class SimNode(WorldNode):
         goal, self._goal = self._goal, None
         if goal is None:
             return
-        result = Result(self._simulator, goal, self._collision or ending)
+        result = SimResult(self._simulator, goal, self._collision or ending)
         episode = result.snapshot(self.method, scored=not self._own_words)
         episode.line["moving_share"] = round(self._moving_s / max(self._simulator.time_s - self._started_s, _STEP_S), 3)
         self.record(episode, decisions)

@@ -12,8 +12,8 @@ from preact_nav_core.benchmark.controls import Abstains
 from preact_nav_core.benchmark.grading import SKILLS, Examiner, Grades
 from preact_nav_core.cli.probe import probe
 from preact_nav_core.errors import PreactError
-from preact_nav_core.harness.records import ModelCall
 from preact_nav_core.settings import Settings
+from preact_nav_core.vlm.protocol import ModelCall
 from preact_nav_core.worlds.sim.staged import stages
 
 SMALL = ["sim.width=160"]

@@ -18,10 +18,10 @@ from preact_nav_core.harness.loop import Harness, Parts
 from preact_nav_core.harness.records import Feedback, Proposal, Review, Revision, Rollout, Subgoal
 from preact_nav_core.observation import Goal
 from preact_nav_core.policies.straight import Straight
-from preact_nav_core.reasoners.chat.protocol import ChatError, Reply
-from preact_nav_core.reasoners.chat.replies import parse, schema_of
-from preact_nav_core.reasoners.vlm.replies import ReviewReply, SubgoalReply
+from preact_nav_core.reasoners.paper.replies import ReviewReply, SubgoalReply
 from preact_nav_core.settings import Settings
+from preact_nav_core.vlm.protocol import ChatError, Reply
+from preact_nav_core.vlm.replies import parse, schema_of
 
 SETTINGS = Settings()
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Camera, Mount, Pose, length_m, resample
-from preact_nav_core.geometry.free_space import Cell, FreeSpace, GroundMap
+from preact_nav_core.geometry.free_space import Cell, FreeSpace, RollingGrid
 
 metres = st.floats(-50, 50)
 poses = st.builds(Pose, metres, metres, st.floats(-math.pi, math.pi))
@@ -86,7 +86,7 @@ def test_the_map_keeps_an_obstacle_in_place_as_the_robot_moves(pose, moved_m, ya
     seen = FreeSpace.unknown(4, pose, 0.0)
     seen.cells[58:63, 48:53] = Cell.BLOCKED  # round 1 m right, 2 m ahead
     later = Pose(pose.x_m + moved_m, pose.y_m, yaw_rad)
-    ground = GroundMap(8)
+    ground = RollingGrid(8)
     ground.add(seen)
     ground.add(FreeSpace.unknown(4, later, 1.0))
     assert ground.seen_from(later, 6).at(later.to_local(pose.to_world([1, 2]))) == Cell.BLOCKED
@@ -95,7 +95,7 @@ def test_the_map_keeps_an_obstacle_in_place_as_the_robot_moves(pose, moved_m, ya
 
 
 def test_an_assumption_does_not_erase_an_obstacle():
-    ground = GroundMap(4)
+    ground = RollingGrid(4)
     for cell in (Cell.BLOCKED, Cell.ASSUMED):
         ground.add(FreeSpace(np.full((21, 21), cell, np.uint8), Pose(), 0.0))
     assert ground.seen_from(Pose(), 2).at([0, 0.5]) == Cell.BLOCKED

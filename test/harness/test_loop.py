@@ -8,10 +8,11 @@ from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Pose
 from preact_nav_core.harness.episode import EpisodeOver, navigate
 from preact_nav_core.harness.loop import Harness, Parts
-from preact_nav_core.harness.records import Feedback, ModelCall, Proposal, Review, Rollout, Subgoal
+from preact_nav_core.harness.records import Feedback, Proposal, Review, Rollout, Subgoal
 from preact_nav_core.observation import Goal
 from preact_nav_core.policies.straight import Straight
 from preact_nav_core.settings import Settings
+from preact_nav_core.vlm.protocol import ModelCall
 
 GOAL = Goal("the red door")
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Camera, Mount, Pose
-from preact_nav_core.messages import Mounts, PoseHistory, camera_from, pose_from, scan_from
+from preact_nav_core.messages import Extrinsics, PoseHistory, camera_from, pose_from, scan_from
 from preact_nav_core.recordings import fields
 from preact_nav_core.settings import Settings
 
@@ -19,7 +19,7 @@ def info(camera=CAMERA, **changes):
 
 
 def tree(*edges, **settings):
-    mounts = Mounts(Settings().changed(settings))
+    mounts = Extrinsics(Settings().changed(settings))
     for edge in edges:  # each from a publisher of its own
         mounts.add(received(TF, transforms(0, edge)))
     return mounts

@@ -1,5 +1,6 @@
 """The real DINOv2 and SigLIP, in simulated towns."""
 
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,9 @@ from preact_nav_core.assembly import load_parts
 from preact_nav_core.benchmark.controls import Abstains
 from preact_nav_core.geometry import Action
 from preact_nav_core.geometry.free_space import Cell
-from preact_nav_core.observation import Goal, Observation
+from preact_nav_core.language import read_instruction
+from preact_nav_core.observation import Observation, Percept
+from preact_nav_core.perception.measurement import Search
 from preact_nav_core.perception.perceiver import Perceiver
 from preact_nav_core.sandboxes.reprojection import UNKNOWN_GREY, Reprojection
 from preact_nav_core.settings import Settings
@@ -29,13 +32,23 @@ def two_views():
 
 
 def measured(frame):
-    perceiver = Perceiver(Settings())
-    perceiver.reset(Goal(position_m=(9.0, 0.0)))
-    return perceiver.measure(frame)
+    return Percept(Perceiver(Settings()).measure(frame).free_space)
 
 
 def test_the_default_parts_reach_the_demos_goal():
     assert run_episode(Settings(), load_parts(Settings(), chat=Abstains()), 0).arrived
+
+
+@pytest.mark.parametrize(("depth_range_m", "source"), [(4, "guess"), (20, "depth")])
+def test_a_goal_past_the_depths_range_is_detected_as_a_guess(depth_range_m, source):
+    with closing(Simulator(Settings().changed({"sim.depth_range_m": depth_range_m, "sim.people": False}), 0)) as town:
+        frame, scenario = town.frame(), town.scenario
+    measurement = Perceiver(Settings()).measure(frame, Search(read_instruction(scenario.text), None))
+    best = max(measurement.detections, key=lambda each: each.log_odds)
+    goal_m = scenario.town.goal.pen.point(0, 0)
+    assert best.range_source == source
+    assert best.bearing_rad == pytest.approx(scenario.start.bearing_to(goal_m), abs=0.1)
+    assert best.range_m == pytest.approx(scenario.start.distance_to(goal_m), abs=2 * best.range_variance_m2**0.5)
 
 
 def test_ground_from_the_picture_agrees_with_ground_from_depth(two_views):

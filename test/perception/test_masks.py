@@ -3,8 +3,9 @@ from builders import CAMERA, ORIGIN, action_to
 
 from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.perception import masks
-from preact_nav_core.perception.clearance import Clearance
 from preact_nav_core.perception.level_ground import from_ground_labels
+from preact_nav_core.planning.clearance import Clearance
+from preact_nav_core.settings import Settings
 
 FORWARD_M = np.nan_to_num(CAMERA.ground_points(CAMERA.pixels)[..., 1], nan=np.inf)
 
@@ -21,7 +22,7 @@ def test_a_hole_is_filled_only_if_it_has_the_colour_of_the_ground():
 
 def limit_ahead(labels):
     space = from_ground_labels(labels.astype(np.uint8), CAMERA, ORIGIN, 0.0, 8.0)
-    return Clearance(space, 0.3).check(action_to(0, 2.8).path_m).limit
+    return Clearance(space, Settings()).check(action_to(0, 2.8).path_m).limit
 
 
 def test_a_crossing_is_drivable_even_from_a_dark_stripe_and_a_road_is_not():

@@ -8,8 +8,9 @@ from preact_nav_core.geometry import Mount
 from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.observation import Depth, Scan
 from preact_nav_core.perception import ranges
-from preact_nav_core.perception.clearance import Clearance
 from preact_nav_core.perception.level_ground import from_ground_labels
+from preact_nav_core.planning.clearance import Clearance
+from preact_nav_core.settings import Settings
 from preact_nav_core.settings.robot import RobotSettings
 
 WHERE = ORIGIN, 0.0, 8.0
@@ -25,7 +26,7 @@ def seen(height_at):
 
 
 def check(space, right_m, forward_m):
-    return Clearance(space, 0.3).check(action_to(right_m, forward_m).path_m)
+    return Clearance(space, Settings()).check(action_to(right_m, forward_m).path_m)
 
 
 def test_a_box_blocks_the_path_and_hides_the_ground_behind_it():
@@ -66,7 +67,7 @@ def test_a_scan_marks_its_hit_and_frees_the_ground_before_it(angle_rad, range_m)
     ranges_m = np.where(abs(angles_rad - angle_rad) < 0.1, range_m, np.inf)
     space = ranges.from_scan(Scan(ranges_m, angles_rad, 10.0, Mount()), *WHERE)
     direction = np.array([-np.sin(angle_rad), np.cos(angle_rad)])  # counter-clockwise is to the left
-    assert Clearance(space, 0.3).room_m(direction * range_m) <= 0.15
+    assert Clearance(space, Settings()).room_m(direction * range_m) <= 0.15
     assert space.at(direction * range_m / 2) == Cell.FREE
 
 

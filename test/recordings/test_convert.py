@@ -36,7 +36,7 @@ def converted(source, **options):
 
 
 def places(recording):
-    return np.column_stack([recording.track.positions_m, recording.track.yaws_rad])
+    return np.column_stack([recording.trajectory.positions_m, recording.trajectory.yaws_rad])
 
 
 def test_a_walk_needs_no_option_and_says_what_was_assumed(walk, tmp_path):
@@ -224,11 +224,11 @@ def test_urbannav_clips_keep_labels_splits_and_an_assumed_scale(tmp_path):
     recording = Recording(out / published, Settings())
     assert (recording.notes.source, recording.notes.split) == ("jklmnopqrst", "test_seen")
     assert [label.text for label in recording.notes.labels] == list(datasets.URBANNAV_GOALS.values())
-    assert length_m(recording.track.positions_m) == pytest.approx(29 * 1.2)
-    assert recording.track.yaws_rad[-1] == pytest.approx(math.radians(30), abs=0.01)
+    assert length_m(recording.trajectory.positions_m) == pytest.approx(29 * 1.2)
+    assert recording.trajectory.yaws_rad[-1] == pytest.approx(math.radians(30), abs=0.01)
     assert recording.frame(5).camera.mount.pitch_rad == pytest.approx(0.1, abs=0.005)
     slower = Recording(out / published, Settings().changed({"replay.walking_speed_mps": 0.5}))
-    assert length_m(slower.track.positions_m) == pytest.approx(29 * 0.5)
+    assert length_m(slower.trajectory.positions_m) == pytest.approx(29 * 0.5)
 
     split = source / "data_splits/urbannav_test_seen_data.pkl"
     convert(source, tmp_path / "seen", Options(split=split))
@@ -259,6 +259,6 @@ def test_citywalker_faces_away_from_its_lidar_and_names_what_is_missing(tmp_path
 def test_real_walks(name, frames, route_m, focal_px, shared_data, tmp_path):
     convert(shared_data / "walks" / name, tmp_path / "out", Options())
     recording = Recording(tmp_path / "out", Settings())
-    assert (len(recording.track), recording.warnings) == (frames, [])
-    measured = length_m(recording.track.positions_m), recording.frame(0).camera.fx
+    assert (len(recording.trajectory), recording.warnings) == (frames, [])
+    measured = length_m(recording.trajectory.positions_m), recording.frame(0).camera.fx
     assert measured == pytest.approx((route_m, focal_px), rel=0.02)

@@ -29,7 +29,7 @@ def without(*topics):
 
 
 def test_late_images_are_aligned_by_header_stamp(opened):
-    np.testing.assert_allclose(opened(drive(delay_s=3.0)).track.positions_m[:, 0], np.arange(10) / 2)
+    np.testing.assert_allclose(opened(drive(delay_s=3.0)).trajectory.positions_m[:, 0], np.arange(10) / 2)
 
 
 def test_poses_are_interpolated_and_images_without_one_are_counted(opened):
@@ -60,7 +60,7 @@ def test_the_user_chooses_only_among_different_cameras(opened):
         ]
 
     twin, rear = camera("/front/image_raw/compressed"), camera("/rear/compressed")
-    assert len(opened(drive() + twin + camera("/views/decision")).track) == 10
+    assert len(opened(drive() + twin + camera("/views/decision")).trajectory) == 10
     only_compressed = opened(without("/front/image_raw") + twin).frame(0)
     assert (only_compressed.rgb[0, 0].tolist(), only_compressed.camera.fy) == ([255, 0, 0], 51)
     with pytest.raises(PreactError, match=r"replay.camera_topic=NAME among: /front/image_raw, /rear"):
@@ -92,8 +92,11 @@ def test_fallbacks_are_reported(opened):
 
 
 def test_a_reset_of_the_odometry_splits_the_track_but_a_fast_car_does_not(opened):
-    assert opened(drive(40, 0.1, place=lambda i: Pose(0.1 * (i % 25)))).track.stretches == (range(25), range(25, 40))
-    assert opened(drive(40, 0.1, place=lambda i: Pose(3.0 * i))).track.stretches == (range(40),)
+    assert opened(drive(40, 0.1, place=lambda i: Pose(0.1 * (i % 25)))).trajectory.stretches == (
+        range(25),
+        range(25, 40),
+    )
+    assert opened(drive(40, 0.1, place=lambda i: Pose(3.0 * i))).trajectory.stretches == (range(40),)
 
 
 def test_a_clock_that_is_reset_keeps_the_recorded_order(opened):

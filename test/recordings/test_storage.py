@@ -72,7 +72,7 @@ def test_every_form_gives_the_same_frames_and_is_left_as_it_was(form, tmp_path):
     path = (FILES | FOLDERS)[form](tmp_path)
     before = snapshot(tmp_path)
     recording = Recording(path, Settings())
-    frames = [recording.frame(index) for index in reversed(range(len(recording.track)))][::-1]
+    frames = [recording.frame(index) for index in reversed(range(len(recording.trajectory)))][::-1]
     assert [(each.stamp_s, each.pose.x_m, each.rgb[0, -1, 1]) for each in frames] == [
         (100 + i, i / 2, i) for i in range(12)
     ]

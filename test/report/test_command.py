@@ -4,7 +4,7 @@ from run_builders import write_run
 from typer.testing import CliRunner
 
 from preact_nav_core.cli import app
-from preact_nav_core.cli.progress import Progress
+from preact_nav_core.cli.progress import ProgressBar
 from preact_nav_core.errors import PreactError
 
 
@@ -36,7 +36,7 @@ def test_progress_shows_model_text_as_text(capsys, monkeypatch, terminal):
     monkeypatch.setenv("TTY_COMPATIBLE", terminal)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("COLUMNS", "200")
-    with Progress("Deciding", 1) as progress:
+    with ProgressBar("Deciding", 1) as progress:
         progress.advance("[/bold] :smile: \x1b]0;title")
     out, err = capsys.readouterr()
     assert out == ""

@@ -10,11 +10,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from mcap.reader import make_reader
+from pydantic import TypeAdapter
 from run_builders import add_episode, decision, ended, write_run
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.report.writer import RunWriter
-from preact_nav_core.runs import Run, Snapshot, snapshot
+from preact_nav_core.runs import DecisionRecord, DecisionSnapshot, EpisodeRecord, Run, snapshot
 from preact_nav_core.settings import Settings
 
 
@@ -33,7 +34,7 @@ def test_a_decision_keeps_the_fixed_fields_and_survives_transport():
     assert (line["episode"], line["step"], line["executed_index"], line["held"]) == ("walk", 3, 1, False)
     assert line["time_to_act_s"] == 0.3
     np.testing.assert_allclose(line["actions_m"], [action.waypoints_m for action in made.actions], atol=1e-6)
-    assert Snapshot(line, kept.images).camera.matrix == pytest.approx(
+    assert DecisionSnapshot(line, kept.images).camera.matrix == pytest.approx(
         made.context.observation.frame.camera.resized(640, 360).matrix
     )
     assert kept.image("view.jpg").shape == (360, 640, 3)
@@ -147,7 +148,7 @@ def test_episodes_can_be_written_at_once_whatever_their_ids(tmp_path):
         list(pool.map(lambda each: add_episode(writer, each), ids))
     run = Run(tmp_path / "run")
     for each in ids:
-        assert [kept.line["step"] for kept in run.snapshots(run.offsets[each, "full"])] == list(range(5))
+        assert [kept.line["step"] for kept in run.decisions_at(run.offsets[each, "full"])] == list(range(5))
     assert len(list((tmp_path / "run/images").iterdir())) == len(ids)
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
 
@@ -171,3 +172,10 @@ def test_only_images_inside_the_folder_are_read(tmp_path):
     (tmp_path / "private.jpg").write_text("mine")
     run = Run(write_run(tmp_path / "run"))
     assert run.with_images({"images": {"view.jpg": "../private.jpg", "map.jpg": "images/gone.jpg"}}).images == {}
+
+
+def test_the_record_types_name_every_field_that_is_written(tmp_path):
+    run = Run(write_run(tmp_path))
+    for kind, lines in ((DecisionRecord, run.decisions()), (EpisodeRecord, run.episodes())):
+        written = list(lines)
+        assert TypeAdapter(list[kind]).validate_python(written, strict=True) == written

@@ -34,7 +34,8 @@ def test_an_observation_survives_its_message(mount):
     readings = np.array([1.5, np.nan, np.inf, -np.inf], np.float32)
     depth, scan = Depth(np.resize(readings, (90, 160)), camera), Scan(readings, np.linspace(-1, 1, 4), 8.0, mount)
     before = observation(frame(2.5, Pose(1, 2, 3), camera=camera, depth=depth, scan=scan), between=[frame(2.0)])
-    before = replace(before, percept=Percept(before.percept.free_space, (Sighting((3.0, 4.0), 0.7, 1.5),), 0.2))
+    sighting = Sighting((3.0, 4.0), 0.7, 1.5, id=2, variance_m2=9.0, guessed=True, confirmed=True)
+    before = replace(before, percept=Percept(before.percept.free_space, (sighting,)))
     after = convert.observation_from(sent(convert.observation_to(before, "odom")))
 
     np.testing.assert_array_equal(after.frame.rgb, before.frame.rgb)
@@ -43,5 +44,5 @@ def test_an_observation_survives_its_message(mount):
     for part in (after.frame.camera, after.frame.depth.camera, after.frame.scan):
         assert astuple(part.mount) == pytest.approx(astuple(mount), abs=1e-9)
     assert replace(after.frame.camera, mount=mount) == camera
-    assert (after.percept.sightings, after.percept.arrival) == (before.percept.sightings, 0.2)
+    assert after.percept.sightings == (sighting,)
     assert (after.between[0].stamp_s, after.between[0].depth) == (2.0, None)

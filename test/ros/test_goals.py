@@ -12,12 +12,13 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from rcl_interfaces.srv import DescribeParameters, SetParameters
 from rclpy.parameter import Parameter
+from released import example
 from ros_rig import Rig, until
 from std_msgs.msg import String
 
 from preact_nav_core.report.views import VIEW_TOPICS
 from preact_nav_core.runs import Run
-from preact_nav_ros import convert, graphs
+from preact_nav_ros import client, convert, graphs
 from preact_nav_ros.topics import STATE
 
 SCRIPTED = (
@@ -216,3 +217,10 @@ def test_a_cancel_reaches_the_sandbox_and_its_death_only_loses_previews(rig):
     rig.graph.processes["sandbox"].kill()
     until(lambda: any("No preview" in "".join(line["warnings"]) for line in lines(rig)), rig.describe)
     rig.wait_until_moving()
+
+
+def test_the_released_manuals_client(rig, monkeypatch, capsys):
+    """The example names no namespace, and its goal is one that the scripted policy never reaches."""
+    monkeypatch.setattr(client, "Navigator", partial(client.Navigator, rig.namespace))
+    exec(example("ros-interface").replace("> 50", "> 0.5"), {})
+    assert capsys.readouterr().out.splitlines()[-1] == "cancelled The goal was cancelled."

@@ -5,15 +5,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from preact_nav_core.benchmark.baselines.chooser import Choice, Chooser, Step, Thought
-from preact_nav_core.reasoners.chat.replies import Phrase
+from preact_nav_core.benchmark.baselines.chooser import Chooser, Step, Thought, ViewpointChoice
+from preact_nav_core.vlm.replies import Phrase
 
 _HISTORY_STEPS = 8
 _RETRIEVED = 2
 _PANEL = ("getting to the destination", "staying on free, walkable ground", "not undoing earlier progress")
 
 
-class Scene(BaseModel):
+class Description(BaseModel):
     left: Phrase
     ahead: Phrase
     right: Phrase
@@ -22,7 +22,7 @@ class Scene(BaseModel):
         return f"Left: {self.left} Ahead: {self.ahead} Right: {self.right}"
 
 
-class Plan(BaseModel):
+class Itinerary(BaseModel):
     actions: Phrase
     landmarks: Phrase
 
@@ -34,7 +34,7 @@ class Note(BaseModel):
 class DirectVlm(Chooser):
     """One look and one answer."""
 
-    def choose(self, step: Step) -> Choice:
+    def choose(self, step: Step) -> ViewpointChoice:
         return step.choose("direct_choose", sees=True)
 
 
@@ -44,8 +44,8 @@ class NavGpt(Chooser):
     def reset(self) -> None:
         self._summary = self._last_move = ""
 
-    def choose(self, step: Step) -> Choice:
-        scene = step.ask("describe_scene", Scene, sees=True)
+    def choose(self, step: Step) -> ViewpointChoice:
+        scene = step.ask("describe_scene", Description, sees=True)
         if self._last_move:
             self._summary = step.ask(
                 "navgpt_history", Note, summary=self._summary, last_move=self._last_move, scene=scene
@@ -59,18 +59,18 @@ class OpenNav(Chooser):
     """Understand the instruction, estimate progress, decide; perception adds objects and their distances."""
 
     def reset(self) -> None:
-        self._plan: Plan | None = None
+        self._plan: Itinerary | None = None
         self._history: deque[str] = deque(maxlen=_HISTORY_STEPS)
 
-    def choose(self, step: Step) -> Choice:
-        self._plan = self._plan or step.ask("analyse_instruction", Plan)
-        scene = step.ask("describe_scene", Scene, sees=True)
-        objects = step.ask("locate_objects", Scene, sees=True)
+    def choose(self, step: Step) -> ViewpointChoice:
+        self._plan = self._plan or step.ask("analyse_instruction", Itinerary)
+        scene = step.ask("describe_scene", Description, sees=True)
+        objects = step.ask("locate_objects", Description, sees=True)
         choice = self._decide(step, scene, {"plan": self._plan, "scene": scene, "objects": objects})
         self._history.append(f"Saw: {scene} Thought: {choice.thought} Moved: {step.viewpoints[choice.viewpoint]}.")
         return choice
 
-    def _decide(self, step: Step, scene: Scene, known: dict[str, Any]) -> Choice:
+    def _decide(self, step: Step, scene: Description, known: dict[str, Any]) -> ViewpointChoice:
         known = self._with_progress(step, known | {"history": list(self._history)})
         return step.choose("navigate_by_plan", **known)
 
@@ -81,7 +81,7 @@ class OpenNav(Chooser):
 class DiscussNav(OpenNav):
     """Experts on the instruction, the scene and completion inform several opinions; another tests those that differ."""
 
-    def _decide(self, step: Step, scene: Scene, known: dict[str, Any]) -> Choice:
+    def _decide(self, step: Step, scene: Description, known: dict[str, Any]) -> ViewpointChoice:
         summary = [step.ask("summarise_trajectory", Note, history=list(self._history)).note] if self._history else []
         known = self._with_progress(step, known | {"history": summary})
         # Decoding is greedy, so the opinions differ by what each weighs most, not by sampling.
@@ -99,9 +99,9 @@ class EvoNav(OpenNav):
         super().reset()
         # Lessons end with the episode, or results would depend on the order in which episodes ran.
         self._lessons: list[tuple[set[str], str]] = []
-        self._last: tuple[Scene, Plan] | None = None
+        self._last: tuple[Description, Itinerary] | None = None
 
-    def _decide(self, step: Step, scene: Scene, known: dict[str, Any]) -> Choice:
+    def _decide(self, step: Step, scene: Description, known: dict[str, Any]) -> ViewpointChoice:
         if self._last:
             before, forecast = self._last
             lesson = step.ask("draw_lesson", Note, last_step=self._history[-1], future=forecast, scene=scene).note
@@ -110,11 +110,11 @@ class EvoNav(OpenNav):
         words = _words(scene)
         alike = sorted(self._lessons, key=lambda each: -len(each[0] & words) / max(len(each[0] | words), 1))
         known = known | {"history": list(self._history), "lessons": [lesson for _, lesson in alike[:_RETRIEVED]]}
-        future = step.ask("predict_future", Plan, **known)
+        future = step.ask("predict_future", Itinerary, **known)
         choice = step.choose("navigate_by_plan", **self._with_progress(step, known | {"future": future}))
         self._last = scene, future
         return choice
 
 
-def _words(scene: Scene) -> set[str]:
+def _words(scene: Description) -> set[str]:
     return set(f"{scene.left} {scene.ahead} {scene.right}".lower().split())

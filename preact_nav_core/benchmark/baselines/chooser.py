@@ -13,10 +13,11 @@ from pydantic import BaseModel, Field, create_model
 from preact_nav_core.geometry import Action
 from preact_nav_core.harness.records import Attempt, Context, Feedback, Review, Revision, Rollout, Transition
 from preact_nav_core.harness.revision import MIN_ADVANCE_M, objection
-from preact_nav_core.reasoners.asking import Asker
-from preact_nav_core.reasoners.chat.protocol import Chat, ChatError
-from preact_nav_core.reasoners.vlm.message import destination, images
+from preact_nav_core.reasoners.paper.message import destination, images
 from preact_nav_core.settings import Settings
+from preact_nav_core.vlm.asking import Asker
+from preact_nav_core.vlm.protocol import Chat, ChatError
+from preact_nav_core.vlm.templates import Templates
 
 Thought = Annotated[str, Field(json_schema_extra={"maxLength": 240})]
 
@@ -25,15 +26,15 @@ _TURNS_DEG = {"B": -30, "C": -15, "D": 15, "E": 30}
 _FROM_STANDSTILL_M = np.array([[0.0, 0.0], [0.0, 1.0]])
 
 
-class Choice(BaseModel):
+class ViewpointChoice(BaseModel):
     thought: Thought
     viewpoint: str
 
 
 @cache
-def _choice_among(labels: tuple[str, ...]) -> type[Choice]:
+def _choice_among(labels: tuple[str, ...]) -> type[ViewpointChoice]:
     offered: Any = Literal[labels]
-    return create_model("Choice", __base__=Choice, viewpoint=(offered, ...))
+    return create_model("Choice", __base__=ViewpointChoice, viewpoint=(offered, ...))
 
 
 def viewpoints(proposal: Action, max_range_m: float) -> dict[str, Action]:
@@ -70,12 +71,15 @@ class Step:
         self, operation: str, model: type[Model], *, sees: bool = False, **fields: object
     ) -> Model:
         fields = {"destination": destination(self._context), "viewpoints": self.viewpoints} | fields
-        answer = self._asker.ask(self._context, operation, images(self._context) if sees else [], model, **fields)
+        shown = images(self._context) if sees else []
+        answer = self._asker.ask(self._context.calls, operation, shown, model, **fields)
         if isinstance(answer, ChatError):
             raise answer
         return answer
 
-    def choose(self, operation: str, among: Sequence[str] = (), *, sees: bool = False, **fields: object) -> Choice:
+    def choose(
+        self, operation: str, among: Sequence[str] = (), *, sees: bool = False, **fields: object
+    ) -> ViewpointChoice:
         offered = {label: words for label, words in self.viewpoints.items() if label in among or not among}
         return self.ask(operation, _choice_among(tuple(offered)), sees=sees, viewpoints=offered, **fields)
 
@@ -84,13 +88,14 @@ class Chooser(ABC):
     """A Reasoner without memory tool or sandbox. Stopping stays the policy's, as it does for every method."""
 
     def __init__(self, settings: Settings, chat: Chat) -> None:
-        self._asker = Asker(settings, chat, Path(__file__).parent / "prompts")
+        templates = Templates(Path(__file__).parent / "prompts", settings.reasoner.prompts_dir)
+        self._asker = Asker(settings, chat, templates)
         self._max_range_m = settings.harness.max_revision_range_m
         self._chosen: Revision | None = None
         self.reset()
 
     @abstractmethod
-    def choose(self, step: Step) -> Choice: ...
+    def choose(self, step: Step) -> ViewpointChoice: ...
 
     def reset(self) -> None:
         self._chosen = None

@@ -59,7 +59,7 @@ class _Sinusoids(nn.Module):
 
 class _Level(nn.ModuleList):
     def __init__(self, before: int, after: int, given: int, resample: nn.Module) -> None:
-        super().__init__([_Block(before, after, given), _Block(after, after, given), resample])
+        super().__init__([_ResidualBlock(before, after, given), _ResidualBlock(after, after, given), resample])
 
     def forward(self, maps: Tensor, given: Tensor) -> tuple[Tensor, Tensor]:
         """The maps before and after resampling."""
@@ -68,7 +68,7 @@ class _Level(nn.ModuleList):
         return maps, resample(maps)
 
 
-class _Block(nn.Module):
+class _ResidualBlock(nn.Module):
     def __init__(self, before: int, after: int, given: int) -> None:
         super().__init__()
         self.blocks = nn.ModuleList([_unit(before, after), _unit(after, after)])

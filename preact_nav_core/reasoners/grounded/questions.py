@@ -11,15 +11,17 @@ from preact_nav_core.geometry import Action, Floats, Image, resample
 from preact_nav_core.harness.records import Context, Review, Rollout
 from preact_nav_core.observation import Frame, Sighting
 from preact_nav_core.perception.crops import window
-from preact_nav_core.perception.phrases import phrases_of
-from preact_nav_core.reasoners.asking import Asker
-from preact_nav_core.reasoners.chat.protocol import Chat
-from preact_nav_core.reasoners.grounded.aims import Aim
+from preact_nav_core.planning.targets import Target
 from preact_nav_core.settings import Settings
+from preact_nav_core.vlm.asking import Asker
+from preact_nav_core.vlm.protocol import Chat
+from preact_nav_core.vlm.templates import Templates
 
 _PATH_COLOUR = (255, 0, 255)
 _PATH_OPTIONS = ("Clear", "Blocked", "Unsure")
 _PLACES = ("corner", "crossing", "entrance", "passage", "square", "pavement")
+
+# By trial on development towns.
 _CROP_M = 4.0  # holds a shop's door and its sign
 _RECOGNISABLE_M = (2.0, 7.0)  # any nearer, only a part of the thing is in view
 _USABLE_PREVIEW = 0.5  # share of a predicted frame that is known
@@ -27,14 +29,15 @@ _USABLE_PREVIEW = 0.5  # share of a predicted frame that is known
 
 class Questions:
     def __init__(self, settings: Settings, chat: Chat) -> None:
-        self._choose = Asker(settings, chat, Path(__file__).parent / "prompts").confident_choice
+        templates = Templates(Path(__file__).parent / "prompts", settings.reasoner.prompts_dir)
+        self._choose = Asker(settings, chat, templates).confident_choice
 
     def review_path(self, context: Context, action: Action, measured: Review) -> Review:
         frame = context.observation.frame
         drawn = _with_path(frame, action)
         if drawn is None:
             return measured  # neither the VLM nor a preview can judge ground that is out of view
-        answer = self._choose(context, "grounded_path", [drawn], _PATH_OPTIONS, **_purpose(context))
+        answer = self._choose(context.calls, "grounded_path", [drawn], _PATH_OPTIONS, **_purpose(context))
         review = _judged(measured, answer, "the drawn path")
         return replace(review, query_useful=review.verdict == "UNRESOLVED")
 
@@ -43,40 +46,42 @@ class Questions:
         usable = [frame for frame, share in zip(rollout.frames, known, strict=True) if share >= _USABLE_PREVIEW]
         if not usable:
             return replace(measured, prediction_quality="INCONCLUSIVE")
-        answer = self._choose(context, "grounded_preview", usable[-1:], _PATH_OPTIONS, **_purpose(context))
+        answer = self._choose(context.calls, "grounded_preview", usable[-1:], _PATH_OPTIONS, **_purpose(context))
         review = _judged(measured, answer, "the preview")
         if review is measured:
             return replace(measured, prediction_quality="INCONCLUSIVE")
         return replace(review, prediction_quality="COHERENT", source="preview")
 
-    def better_way(self, context: Context, first: Aim, second: Aim) -> Aim | None:
+    def better_way(self, context: Context, first: Target, second: Target) -> Target | None:
         frame = context.observation.frame
         pixels = frame.camera.project(np.array([first.route_m[-1], second.route_m[-1]]))
         apart = abs(pixels[0, 0] - pixels[1, 0]) > frame.camera.width / 3
         if not (context.goal.text and frame.camera.contains(pixels).all() and apart):
             return None
         left, right = (first, second) if pixels[0, 0] < pixels[1, 0] else (second, first)
-        answer = self._choose(context, "grounded_way", [frame.rgb], ("Left", "Right"), goal=context.goal.text)
+        answer = self._choose(context.calls, "grounded_way", [frame.rgb], ("Left", "Right"), goal=context.goal.text)
         return {"Left": left, "Right": right}.get(answer or "")
 
     def name_of(self, context: Context, local_m: Floats) -> str | None:
         frame = context.observation.frame
         crop = _crop_at(frame, local_m)
-        answer = None if crop is None else self._choose(context, "grounded_place", [crop], _PLACES)
+        if crop is None:
+            return None
+        answer = self._choose(context.calls, "grounded_place", [crop], _PLACES)
         return answer and f"the {answer}"
 
     def shows_goal(self, context: Context, sighting: Sighting) -> bool | None:
         """None without a good view or a confident answer."""
         frame = context.observation.frame
         nearest_m, farthest_m = _RECOGNISABLE_M
-        if not (context.goal.text and nearest_m <= frame.pose.distance_to(sighting.position_m) <= farthest_m):
+        if not (context.instruction and nearest_m <= frame.pose.distance_to(sighting.position_m) <= farthest_m):
             return None
         crop = _crop_at(frame, frame.pose.to_local(sighting.position_m))
         if crop is None or sighting.stamp_s != frame.stamp_s:
             return None
         # Given the whole order, a small model answers near even odds whatever the picture shows.
-        fields = {"goal": context.goal.text, "subject": phrases_of(context.goal.text).subject}
-        answer = self._choose(context, "grounded_goal", [crop], ("Yes", "No"), **fields)
+        fields = {"goal": context.goal.text, "subject": context.instruction.subject}
+        answer = self._choose(context.calls, "grounded_goal", [crop], ("Yes", "No"), **fields)
         return None if answer is None else answer == "Yes"
 
 

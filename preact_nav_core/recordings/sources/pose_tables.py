@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Floats
-from preact_nav_core.recordings.tables import Table, read_table
+from preact_nav_core.recordings.tables import TextTable, read_table
 
 _TICKS_PER_S = {"time_s": 1.0, "time_ms": 1e3, "time_us": 1e6, "time_ns": 1e9}
 _TIMES = ("t", "time", "stamp", "timestamp", "time_stamp")
@@ -74,14 +74,14 @@ def as_seconds(times: Floats) -> Floats:
     return np.asarray(times / next((ticks for ticks in (1e9, 1e6, 1e3) if largest > 1e8 * ticks), 1.0))
 
 
-def _times_s(table: Table) -> Floats | None:
+def _times_s(table: TextTable) -> Floats | None:
     for column, ticks in _TICKS_PER_S.items():
         if column in table.columns:
             return np.array([time / ticks for time in table.numbers(column)])
     return as_seconds(np.array(table.numbers("time"))) if "time" in table.columns else None
 
 
-def _kitti(table: Table) -> Floats:
+def _kitti(table: TextTable) -> Floats:
     table = replace(table, columns={f"number {index + 1}": index for index in range(12)})
     transforms = np.tile(np.eye(4), (len(table.rows), 1, 1))
     transforms[:, :3] = np.column_stack([table.numbers(name) for name in table.columns]).reshape(-1, 3, 4)
@@ -90,7 +90,7 @@ def _kitti(table: Table) -> Floats:
     return transforms
 
 
-def _rotations(table: Table) -> Floats:
+def _rotations(table: TextTable) -> Floats:
     quaternions = np.column_stack([table.numbers(name) for name in _QUATERNION])
     _require_rotations(table, np.abs(np.linalg.norm(quaternions, axis=1) - 1))
     finite = np.isfinite(quaternions).all(axis=1)
@@ -100,7 +100,7 @@ def _rotations(table: Table) -> Floats:
     return rotations
 
 
-def _require_rotations(table: Table, errors: Floats) -> None:
+def _require_rotations(table: TextTable, errors: Floats) -> None:
     for index in np.flatnonzero(errors > 0.05)[:1]:
         raise PreactError(
             f"{table.path}, line {table.rows[index][0]}: the orientation is not a rotation. Check the order of "
@@ -108,7 +108,7 @@ def _require_rotations(table: Table, errors: Floats) -> None:
         )
 
 
-def _yaws_rad(table: Table) -> Floats | None:
+def _yaws_rad(table: TextTable) -> Floats | None:
     if "yaw_deg" in table.columns:
         return np.asarray(np.radians(table.numbers("yaw_deg")))
     if "yaw_rad" in table.columns:

@@ -67,7 +67,7 @@ def _read_clip(folder: Path, split: str, options: Options) -> Clip:
         raise PreactError(
             f"{folder} has {len(images)} frames for {len(transforms)} s of poses. Extract every 30th frame, not 6th."
         )
-    # Odometry that has lost track once does not recover.
+    # Odometry that has lost trajectory once does not recover.
     tracked = int(np.cumprod(np.isfinite(transforms).all(axis=(1, 2))).sum())
     frames = sorted(frame for frame in images if frame < tracked)
     if len(frames) < 2:

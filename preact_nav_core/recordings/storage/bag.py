@@ -13,7 +13,7 @@ from ruamel.yaml.error import YAMLError
 from preact_nav_core.errors import PreactError
 from preact_nav_core.recordings.names import files_in, in_natural_order
 from preact_nav_core.recordings.storage import mcap, ros1, sqlite
-from preact_nav_core.recordings.storage.base import MAX_RECORD_BYTES, Container, Message, Place, Topic
+from preact_nav_core.recordings.storage.base import MAX_RECORD_BYTES, Container, Location, Message, Topic
 
 ROS_ENCODINGS = ("cdr", "ros1")
 _METADATA = "metadata.yaml"
@@ -63,7 +63,7 @@ class Bag:
         self._require_ros(count)
         self._compare_with_metadata(count)
 
-    def read(self, place: Place) -> memoryview:
+    def read(self, place: Location) -> memoryview:
         """The data of a message that `messages` gave. Threads may share this."""
         with self._lock:
             return _plain(self._containers[place[0]].read(place[1:]))

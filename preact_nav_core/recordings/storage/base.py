@@ -15,7 +15,7 @@ from preact_nav_core.errors import PreactError
 
 MAX_RECORD_BYTES = 1 << 30
 
-Place = tuple[int, ...]  # where a container finds a message again
+Location = tuple[int, ...]  # where a container finds a message again
 
 
 class Topic(NamedTuple):
@@ -28,7 +28,7 @@ class Message(NamedTuple):
     topic: Topic
     logged_ns: int
     data: memoryview
-    place: Place
+    place: Location
 
 
 class DamagedError(Exception):
@@ -48,7 +48,7 @@ class Container(ABC):
         """In the order they are stored."""
 
     @abstractmethod
-    def read(self, place: Place) -> memoryview: ...
+    def read(self, place: Location) -> memoryview: ...
 
     def _warn_cut_short(self, detail: str) -> None:
         self.warnings.append(
@@ -66,7 +66,7 @@ class ChunkedFile(Container):
         self._size = os.fstat(self._descriptor).st_size
         self._last_chunk = 0, memoryview(b"")
 
-    def read(self, place: Place) -> memoryview:
+    def read(self, place: Location) -> memoryview:
         chunk, start, length = place
         if not chunk:
             return self._bytes(start, length)

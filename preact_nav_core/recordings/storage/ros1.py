@@ -17,7 +17,7 @@ _MESSAGE, _BAG_HEADER, _CHUNK, _CONNECTION = b"\2", b"\3", b"\5", b"\7"
 _LENGTH = struct.Struct("<I")
 _FAULTS = (DamagedError, struct.error, KeyError, UnicodeDecodeError)
 
-Fields = dict[bytes, bytes]
+Attributes = dict[bytes, bytes]
 
 
 class Ros1File(ChunkedFile):
@@ -41,12 +41,12 @@ class Ros1File(ChunkedFile):
         if not 0 < index_at <= min(offset, self._size):
             self._warn_cut_short(f"its records end at byte {min(offset, self._size)} of {self._size}")
 
-    def _head(self, offset: int) -> tuple[Fields, int, int]:
+    def _head(self, offset: int) -> tuple[Attributes, int, int]:
         length = _LENGTH.unpack(self._bytes(offset, _LENGTH.size))[0]
         fields, start, end = _record(self._bytes(offset, length + 2 * _LENGTH.size), 0)
         return fields, offset + start, offset + end
 
-    def _top_record(self, fields: Fields, offset: int, start: int, end: int) -> Iterator[Message]:
+    def _top_record(self, fields: Attributes, offset: int, start: int, end: int) -> Iterator[Message]:
         if fields[b"op"] != _CHUNK:
             return self._records(self._bytes(offset, end - offset), 0, offset)
         if fields[b"compression"] == b"none":
@@ -77,7 +77,7 @@ class Ros1File(ChunkedFile):
         return records
 
 
-def _record(data: memoryview, offset: int) -> tuple[Fields, int, int]:
+def _record(data: memoryview, offset: int) -> tuple[Attributes, int, int]:
     """A record's header, and where its data starts and ends."""
     header_end = offset + _LENGTH.size + _LENGTH.unpack_from(data, offset)[0]
     start = header_end + _LENGTH.size
@@ -85,7 +85,7 @@ def _record(data: memoryview, offset: int) -> tuple[Fields, int, int]:
     return _fields(data[offset + _LENGTH.size : header_end]), start, end
 
 
-def _fields(header: memoryview) -> Fields:
+def _fields(header: memoryview) -> Attributes:
     fields, end = {}, 0
     while end < len(header):
         start = end + _LENGTH.size

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from preact_nav_core.errors import PreactError
-from preact_nav_core.recordings.storage.base import Container, Message, Place, Topic
+from preact_nav_core.recordings.storage.base import Container, Location, Message, Topic
 
 MAGIC = b"SQLite format 3\0"
 _NEXT = "SELECT id, topic_id, timestamp, data FROM messages WHERE id > ? ORDER BY id LIMIT 1"
@@ -50,7 +50,7 @@ class SqliteFile(Container):
         if damage:
             self._warn_cut_short(damage)
 
-    def read(self, place: Place) -> memoryview:
+    def read(self, place: Location) -> memoryview:
         return memoryview(self._database.execute("SELECT data FROM messages WHERE id = ?", place[:1]).fetchone()[0])
 
     def _missing_pages(self) -> str:

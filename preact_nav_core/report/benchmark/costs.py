@@ -9,7 +9,7 @@ import numpy as np
 from preact_nav_core.benchmark.statistics import bootstrap
 from preact_nav_core.benchmark.tally import Tally
 from preact_nav_core.harness.records import FeedbackVerdict, Source
-from preact_nav_core.report.benchmark.table import Cell, Table
+from preact_nav_core.report.benchmark.table import Table, TableCell
 
 _SPREAD = ("Mean (s)", "Median (s)", "P90 (s)")
 _PER_EPISODE = {
@@ -33,7 +33,7 @@ COUNTS = (*_PER_EPISODE, *_CALLS, "held", "changed", *(f"changed_by_{source}" fo
 
 
 def changes(tally: Tally, methods: Sequence[str]) -> Table:
-    rows: list[list[Cell]] = []
+    rows: list[list[TableCell]] = []
     for method in methods:
         totals = tally.totals(method)
         counts = [int(totals[f"changed_by_{source}"]) for source in get_args(Source)]
@@ -45,7 +45,7 @@ def changes(tally: Tally, methods: Sequence[str]) -> Table:
 
 
 def effort(tally: Tally, methods: Sequence[str]) -> Table:
-    rows: list[list[Cell]] = []
+    rows: list[list[TableCell]] = []
     for method in methods:
         totals = tally.totals(method)
         rows.append([method, *(totals[name] / totals["episodes"] for name in _PER_EPISODE)])
@@ -56,7 +56,9 @@ def effort(tally: Tally, methods: Sequence[str]) -> Table:
 
 def latencies(tally: Tally, methods: Sequence[str]) -> Iterator[Table]:
     note = "A cached reply counts with the time that it first took. Concurrent episodes slow each other."
-    rows: list[list[Cell]] = [[m, len(tally.act_s[m]), *_spread(tally.act_s[m])] for m in methods if m in tally.act_s]
+    rows: list[list[TableCell]] = [
+        [m, len(tally.act_s[m]), *_spread(tally.act_s[m])] for m in methods if m in tally.act_s
+    ]
     yield Table("time_to_act", "Time to act", note, ["Method", "Decisions", *_SPREAD], rows)
 
     rows = [
@@ -81,7 +83,7 @@ def probes(tally: Tally, source_of: Mapping[str, str]) -> Table:
         [source_of[episode] for episode, _ in tally.probes],
         (np.array([measured.get(name, np.nan) for _, measured in tally.probes]) for name in _PROBES),
     )
-    rows: list[list[Cell]] = [
+    rows: list[list[TableCell]] = [
         [label, each.n, each] for label, each in zip(_PROBES.values(), estimates, strict=True) if tally.probes
     ]
     note = "The paper's reasoner, asked twice about states that full visited. This is sensitivity, not accuracy."
@@ -90,7 +92,7 @@ def probes(tally: Tally, source_of: Mapping[str, str]) -> Table:
 
 def feedback(tally: Tally, methods: Sequence[str]) -> Table:
     verdicts = get_args(FeedbackVerdict)
-    rows: list[list[Cell]] = [
+    rows: list[list[TableCell]] = [
         [method, seen.total(), *(100 * seen[verdict] / seen.total() for verdict in verdicts)]
         for method in methods
         if (seen := tally.feedback.get(method))

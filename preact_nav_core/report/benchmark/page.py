@@ -13,8 +13,9 @@ from preact_nav_core.benchmark.metrics import Scores
 from preact_nav_core.benchmark.results import Result
 from preact_nav_core.benchmark.tally import Tally
 from preact_nav_core.report.benchmark import costs, plots, scores
-from preact_nav_core.report.benchmark.table import Cell, Table
-from preact_nav_core.runs import EpisodeKey, Line, Run
+from preact_nav_core.report.benchmark.table import Table, TableCell
+from preact_nav_core.runs import EpisodeKey, EpisodeRecord, Run
+from preact_nav_core.runs.records import Json
 
 _CAVEAT = "These scores come from this project's own suites and protocol. They do not reproduce the paper's tables."
 _FAILURES_LISTED = 200  # for each method
@@ -24,7 +25,8 @@ def build(run: Run, links: Mapping[EpisodeKey, str], folder: Path) -> str:
     lines, results = [], []
     for line in run.episodes():
         results.append(Result.model_validate(line))
-        lines.append({name: value for name, value in line.items() if name not in ("reference_m", "path_m")})
+        line["reference_m"] = line["path_m"] = []  # the result has them, in a fraction of the memory
+        lines.append(line)
     if not results:
         return "<p>No episode has finished yet.</p>"
     analysis = Analysis(results)
@@ -48,10 +50,10 @@ def build(run: Run, links: Mapping[EpisodeKey, str], folder: Path) -> str:
     parts += [*(f"![{caption}]({name})\n" for name, (caption, _) in figures.items()), *(t.markdown() for t in more)]
     (folder / "results.md").write_text("\n".join(parts), encoding="utf-8")
 
-    failures: dict[str, list[Line]] = {method: [] for method in methods}
+    failures: dict[str, list[Json]] = {method: [] for method in methods}
     for line, scored in zip(lines, analysis.scores, strict=True):
         if not scored.sr:
-            failures[line["method"]].append(line | {"ne": scored.ne, "link": links.get((line["id"], line["method"]))})
+            failures[line["method"]].append({**line, "ne": scored.ne, "link": links.get((line["id"], line["method"]))})
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
     return environment.get_template("summary.html").render(
         notices=notices,
@@ -83,18 +85,18 @@ def _outcomes(analysis: Analysis) -> Table:
         if not scored.sr:
             failed[result.method].append("stopped_elsewhere" if result.outcome == "stopped" else result.outcome)
     causes = sorted({cause for each in failed.values() for cause in each})
-    rows: list[list[Cell]] = [[method, *map(each.count, causes)] for method, each in failed.items() if causes]
+    rows: list[list[TableCell]] = [[method, *map(each.count, causes)] for method, each in failed.items() if causes]
     header = ["Method", *(cause.replace("_", " ").capitalize() for cause in causes)]
     return Table("failures", "Failures by cause", "Numbers of episodes.", header, rows)
 
 
-def _measure_names(lines: Sequence[Line]) -> list[str]:
+def _measure_names(lines: Sequence[EpisodeRecord]) -> list[str]:
     return list(dict.fromkeys(name for line in lines for name in line.get("measures", {})))
 
 
-def _world(lines: Sequence[Line], methods: Sequence[str]) -> Table:
+def _world(lines: Sequence[EpisodeRecord], methods: Sequence[str]) -> Table:
     names = _measure_names(lines)
-    rows: list[list[Cell]] = []
+    rows: list[list[TableCell]] = []
     for method in methods if names else ():
         measured = [line["measures"] for line in lines if line["method"] == method and line.get("measures")]
         rows.append([method, *(sum(each[n] for each in measured) / (len(measured) or math.nan) for n in names)])
@@ -102,17 +104,17 @@ def _world(lines: Sequence[Line], methods: Sequence[str]) -> Table:
 
 
 def _about(run: Run, methods: Sequence[str]) -> Table:
-    rows: list[list[Cell]] = [[name, str(value)] for name, value in run.info["about"].items()]
+    rows: list[list[TableCell]] = [[name, str(value)] for name, value in run.info["about"].items()]
     rows += [[key, str(run.info["settings"][key])] for key in ("harness.mode", "policy.name", "reasoner.model")]
     rows += [[method, METHODS[method].summary] for method in methods if method in METHODS]
     return Table("about", "Suite, protocol and methods", "run.json has every setting.", ["Name", "Value"], rows)
 
 
-def _episodes(lines: Sequence[Line], analysis: Analysis, tally: Tally) -> Table:
+def _episodes(lines: Sequence[EpisodeRecord], analysis: Analysis, tally: Tally) -> Table:
     given, names = ("id", "source", "method", "outcome", "reason"), _measure_names(lines)
-    rows: list[list[Cell]] = [
+    rows: list[list[TableCell]] = [
         [
-            *(line.get(name, "") for name in given),
+            *(str(line.get(name, "")) for name in given),
             *scored,
             *(tally.counts[line["id"], line["method"]][name] for name in costs.COUNTS),
             *(line.get("measures", {}).get(name, math.nan) for name in names),

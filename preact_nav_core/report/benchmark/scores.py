@@ -4,11 +4,11 @@ from preact_nav_core.benchmark.analysis import GROUP_METRICS, Analysis, Key
 from preact_nav_core.benchmark.metrics import METRICS
 from preact_nav_core.benchmark.statistics import REPLICATES
 from preact_nav_core.harness.episode import SUCCESS_RADIUS_M
-from preact_nav_core.report.benchmark.table import Cell, Table
+from preact_nav_core.report.benchmark.table import Table, TableCell
 
 
 def means(analysis: Analysis) -> Table:
-    rows: list[list[Cell]] = []
+    rows: list[list[TableCell]] = []
     for method in analysis.methods:
         estimates = [analysis.estimates[Key(method, metric)] for metric in METRICS]
         outcomes = analysis.outcomes[method]
@@ -21,7 +21,7 @@ def means(analysis: Analysis) -> Table:
 
 
 def differences(analysis: Analysis) -> Table:
-    rows: list[list[Cell]] = []
+    rows: list[list[TableCell]] = []
     for method, versus in analysis.pairs:
         estimates = [analysis.estimates[Key(method, metric, versus)] for metric in METRICS]
         rows.append([method, versus, estimates[0].n, *estimates])
@@ -39,7 +39,7 @@ def by_group(analysis: Analysis, partition: str) -> Table:
         "length": ("Gains by route length", "Length (m)"),
         "turning": ("Gains by turning", "Turning (°)"),
     }[partition]
-    rows: list[list[Cell]] = []
+    rows: list[list[TableCell]] = []
     for method, versus in analysis.pairs:
         for group in analysis.labels(partition):
             gains = [analysis.estimates[Key(method, metric, versus, partition, group)] for metric in GROUP_METRICS]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from preact_nav_core.benchmark.statistics import Estimate
 
-Cell = str | int | float | Estimate
+TableCell = str | int | float | Estimate
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Table:
     title: str
     note: str
     header: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[TableCell]]
 
     @property
     def text_rows(self) -> list[list[str]]:
@@ -45,7 +45,7 @@ class Table:
         return file.getvalue()
 
 
-def _text(cell: Cell) -> str:
+def _text(cell: TableCell) -> str:
     if isinstance(cell, Estimate):
         digits = 1 if cell.high - cell.low > 5 else 2
         mean, low, high = (_number(value, digits) for value in cell[1:])

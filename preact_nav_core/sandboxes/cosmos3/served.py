@@ -25,7 +25,7 @@ _POLL_S = 0.1
 _ABORT_S = 5.0  # the server waits up to 4 s for its engine
 
 
-class _Job(BaseModel):
+class _VideoJob(BaseModel):
     id: str
     status: Literal["queued", "in_progress", "completed", "failed"]
     progress: float = Field(default=0, ge=0, le=100)
@@ -42,7 +42,7 @@ class Served:
         png = io.BytesIO()
         image.save(png, "PNG", compress_level=1)
         files = {"input_reference": ("view.png", png.getvalue(), "image/png")}
-        job = self._server.ask(_Job, "POST", "/videos", data=self._form(image, steps), files=files)
+        job = self._server.ask(_VideoJob, "POST", "/videos", data=self._form(image, steps), files=files)
         path = f"/videos/{quote(job.id, safe='')}"
         try:
             while job.status != "completed":
@@ -52,7 +52,7 @@ class Served:
                 if time.monotonic() > deadline:
                     raise self._server.late()
                 time.sleep(_POLL_S)
-                job = self._server.ask(_Job, "GET", path)
+                job = self._server.ask(_VideoJob, "GET", path)
             return self._previews(self._server.request("GET", f"{path}/content"))
         finally:
             # Aborts a running job, and removes a finished one's video from the server's disk.

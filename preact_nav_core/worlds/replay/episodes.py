@@ -82,8 +82,12 @@ class Route:
             recording = open_recording(self.path, settings)
             for warning in recording.warnings:
                 warn(f"{name}: {warning}")
-            track = recording.track
-            self.stamps_s, self.positions_m, self.stretches = track.stamps_s, track.positions_m, track.stretches
+            trajectory = recording.trajectory
+            self.stamps_s, self.positions_m, self.stretches = (
+                trajectory.stamps_s,
+                trajectory.positions_m,
+                trajectory.stretches,
+            )
 
     def index_at(self, stamp_s: float) -> int:
         return int(np.abs(self.stamps_s - stamp_s).argmin())

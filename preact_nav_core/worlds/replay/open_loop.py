@@ -15,7 +15,7 @@ from preact_nav_core.harness.loop import Harness, Parts
 from preact_nav_core.harness.records import Decision
 from preact_nav_core.observation import Frame, Goal
 from preact_nav_core.recordings.recording import Recording
-from preact_nav_core.recordings.track import Track
+from preact_nav_core.recordings.trajectory import Trajectory
 from preact_nav_core.settings import Settings
 from preact_nav_core.worlds.replay.open_loop_errors import OpenLoopErrors
 from preact_nav_core.worlds.replay.world import MAX_BETWEEN
@@ -26,14 +26,14 @@ _WAIT_S = 5.0
 _ROUTE_SPACING_M = 0.5
 
 
-def decision_frames(track: Track, stretch: range, spacing_m: float) -> list[int]:
+def decision_frames(trajectory: Trajectory, stretch: range, spacing_m: float) -> list[int]:
     chosen = [stretch.start]
     for index in stretch[1:]:
         last = chosen[-1]
         if (
-            math.dist(track.positions_m[index], track.positions_m[last]) >= spacing_m - 1e-6
-            or abs(wrap_angle(track.yaws_rad[index] - track.yaws_rad[last])) >= _TURN_RAD
-            or track.stamps_s[index] - track.stamps_s[last] >= _WAIT_S
+            math.dist(trajectory.positions_m[index], trajectory.positions_m[last]) >= spacing_m - 1e-6
+            or abs(wrap_angle(trajectory.yaws_rad[index] - trajectory.yaws_rad[last])) >= _TURN_RAD
+            or trajectory.stamps_s[index] - trajectory.stamps_s[last] >= _WAIT_S
         ):
             chosen.append(index)
     return chosen
@@ -65,7 +65,7 @@ class OpenLoopWorld:
     def _between(self, index: int) -> list[int]:
         if not self._period_s:
             return []
-        stamps_s = self._recording.track.stamps_s
+        stamps_s = self._recording.trajectory.stamps_s
         wanted_s = stamps_s[index] - self._period_s * np.arange(1, MAX_BETWEEN + 1)
         return [each for each in np.unique(np.searchsorted(stamps_s, wanted_s)).tolist() if self.index < each < index]
 
@@ -83,13 +83,13 @@ class OpenLoop:
     def __init__(
         self, recording: Recording, settings: Settings, goal: Goal | None, goal_frame: str, limit: int | None
     ) -> None:
-        self._recording, self._settings, self._track = recording, settings, recording.track
+        self._recording, self._settings, self._trajectory = recording, settings, recording.trajectory
         self.goal = _in_odometry_frame(goal, goal_frame, recording) if goal else _labelled_goal(recording)
-        stretches = self._track.stretches
+        stretches = self._trajectory.stretches
         if self.goal.position_m and len(stretches) > 1:
             recording.warnings.append("Replay ends at the first jump, after which the goal's position means nothing.")
             stretches = stretches[:1]
-        self._plan = {each: decision_frames(self._track, each, settings.replay.spacing_m) for each in stretches}
+        self._plan = {each: decision_frames(self._trajectory, each, settings.replay.spacing_m) for each in stretches}
         planned = sum(map(len, self._plan.values()))
         self.total, self.decided, self.stops = min(planned, limit or planned), 0, 0
         self._errors = {"policy": OpenLoopErrors(), "selected": OpenLoopErrors()}
@@ -100,7 +100,7 @@ class OpenLoop:
         def count(world: OpenLoopWorld, stretch: range, episode: str, decision: Decision) -> None:
             self.decided += 1
             self.stops += decision.stopped
-            future_m = self._track.positions_m[world.index : stretch.stop]
+            future_m = self._trajectory.positions_m[world.index : stretch.stop]
             self._errors["policy"].add(decision.proposed, future_m)
             self._errors["selected"].add(decision.actions[decision.executed_index], future_m)
             on_decision(decision, episode)
@@ -117,7 +117,7 @@ class OpenLoop:
 
     def summary(self) -> dict[str, Any]:
         return {
-            "route_m": resample(self._track.positions_m, _ROUTE_SPACING_M).round(3).tolist(),
+            "route_m": resample(self._trajectory.positions_m, _ROUTE_SPACING_M).round(3).tolist(),
             "errors": {name: errors.summary() for name, errors in self._errors.items()},
         }
 
@@ -140,5 +140,5 @@ def _in_odometry_frame(goal: Goal, frame: str, recording: Recording) -> Goal:
             f"The bag has no frame '{frame}' for a goal. Give '{recording.odometry_frame}' or '{recording.base_frame}'."
         )
     forward_m, left_m = goal.position_m
-    x_m, y_m = recording.track.pose(0).to_world([-left_m, forward_m]).tolist()
+    x_m, y_m = recording.trajectory.pose(0).to_world([-left_m, forward_m]).tolist()
     return replace(goal, position_m=(x_m, y_m))

@@ -23,13 +23,13 @@ class ReplayWorld:
         self._protocol, self._period_s = episode.protocol, frame_period_s
         self._recording = open_recording(episode.path, episode.settings)
         self.reference_m = episode.reference_m
-        track = self._recording.track
-        start, end = (int(np.abs(track.stamps_s - each).argmin()) for each in (episode.start_s, episode.end_s))
-        stop = max(next(stretch.stop for stretch in track.stretches if start in stretch), end + 1)
-        run_out = np.searchsorted(cumulative_length_m(track.positions_m[end:stop]), self._protocol.run_out_m)
+        trajectory = self._recording.trajectory
+        start, end = (int(np.abs(trajectory.stamps_s - each).argmin()) for each in (episode.start_s, episode.end_s))
+        stop = max(next(stretch.stop for stretch in trajectory.stretches if start in stretch), end + 1)
+        run_out = np.searchsorted(cumulative_length_m(trajectory.positions_m[end:stop]), self._protocol.run_out_m)
         self._frames = slice(start, min(end + int(run_out) + 1, stop))
-        self._route_m = resample(track.positions_m[self._frames], _CHECK_M)
-        self._pose, self._stamp_s = track.pose(start), episode.start_s
+        self._route_m = resample(trajectory.positions_m[self._frames], _CHECK_M)
+        self._pose, self._stamp_s = trajectory.pose(start), episode.start_s
         self._path_m = [self._pose.position_m]
         self._passed: list[tuple[Pose, float]] = []
 
@@ -72,9 +72,9 @@ class ReplayWorld:
             at_m = min(at_m + max(float(room_m), _CHECK_M), total_m)
 
     def _view(self, pose: Pose, stamp_s: float) -> Frame:
-        track = self._recording.track
-        distances_m = np.hypot(*(track.positions_m[self._frames] - pose.position_m).T)
-        turns_rad = np.abs(np.angle(np.exp(1j * (track.yaws_rad[self._frames] - pose.yaw_rad))))
+        trajectory = self._recording.trajectory
+        distances_m = np.hypot(*(trajectory.positions_m[self._frames] - pose.position_m).T)
+        turns_rad = np.abs(np.angle(np.exp(1j * (trajectory.yaws_rad[self._frames] - pose.yaw_rad))))
         # Where the recording turned on the spot or came back, the frame that faces the agent's way is nearest.
         nearest = int((distances_m + self._protocol.heading_cost_m_per_rad * turns_rad).argmin())
         return seen_from(self._recording.frame(self._frames.start + nearest), pose, stamp_s)

@@ -9,7 +9,7 @@ from preact_nav_core.harness.loop import Harness, Parts
 from preact_nav_core.harness.records import Decision
 from preact_nav_core.harness.release import Use
 from preact_nav_core.observation import Goal
-from preact_nav_core.runs import Snapshot, TopDown, episode_snapshot
+from preact_nav_core.runs import EpisodeSnapshot, TopDown, episode_snapshot
 from preact_nav_core.settings import Settings
 from preact_nav_core.worlds.sim.simulator import Simulator
 from preact_nav_core.worlds.sim.world import SimWorld
@@ -35,7 +35,7 @@ def measures(simulator: Simulator) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Result:
+class SimResult:
     simulator: Simulator
     goal: Goal
     ending: Ending
@@ -56,7 +56,7 @@ class Result:
         why = "The robot stopped at the wrong place." if self.ending.outcome == "stopped" else self.ending.reason
         return f"Did not arrive: ended {self.distance_m:.1f} m from the goal. {why}"
 
-    def snapshot(self, method: str, *, scored: bool = True) -> Snapshot:
+    def snapshot(self, method: str, *, scored: bool = True) -> EpisodeSnapshot:
         """An episode that followed other words than the seed's is not `scored`: it has no reference route."""
         simulator, scenario = self.simulator, self.simulator.scenario
         return episode_snapshot(
@@ -81,9 +81,9 @@ def run_episode(
     *,
     use: Use = "driving",
     text: str = "",
-) -> Result:
+) -> SimResult:
     """`text` takes the place of the seed's sentence and rough position."""
     with closing(SimWorld(settings, seed, parts.policy.frame_period_s)) as world:
         goal = world.simulator.goal(parts.policy.goal_kinds, text)
-        harness = Harness(world.connect(parts), settings.harness, goal, use)
-        return Result(world.simulator, goal, navigate(world, harness, settings.sim.max_decisions, on_decision))
+        harness = Harness(parts, settings.harness, goal, use, on_free_space=world.on_free_space)
+        return SimResult(world.simulator, goal, navigate(world, harness, settings.sim.max_decisions, on_decision))

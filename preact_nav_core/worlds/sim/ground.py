@@ -73,7 +73,7 @@ class Ground:
         return pixels[..., 1].clip(0, self.paved.shape[0] - 1), pixels[..., 0].clip(0, self.paved.shape[1] - 1)
 
 
-class Routes:
+class TrueRoutes:
     """Shortest routes to one point from everywhere, over pavements and crossings."""
 
     def __init__(

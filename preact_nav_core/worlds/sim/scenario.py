@@ -10,7 +10,7 @@ from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Floats, Pose, length_m, points_along
 from preact_nav_core.worlds.sim import people
 from preact_nav_core.worlds.sim.buildings import FASCIA_M, Trade
-from preact_nav_core.worlds.sim.ground import ROUTE_CLEARANCE_M, Ground, Routes
+from preact_nav_core.worlds.sim.ground import ROUTE_CLEARANCE_M, Ground, TrueRoutes
 from preact_nav_core.worlds.sim.sentences import describe
 from preact_nav_core.worlds.sim.sketch import Solids
 from preact_nav_core.worlds.sim.town import Place, Town, build_town
@@ -60,7 +60,7 @@ def _set_task(seed: int, town: Town, wanted_m: float, in_sight: bool, rng: Gener
     hint_m = _rough_position(town, ground, rng)
     if hint_m is None or ground.clearance_m(goal.stand_m) < ROUTE_CLEARANCE_M:
         return None
-    routes = Routes(ground, goal.stand_m, wanted_m + 1)
+    routes = TrueRoutes(ground, goal.stand_m, wanted_m + 1)
     roomy = ground.clearance_m(routes.points_m) > 1.0
     starts = np.flatnonzero(roomy & (np.abs(routes.lengths_m - wanted_m) < 1))
     for node in rng.permutation(starts)[:40].tolist():

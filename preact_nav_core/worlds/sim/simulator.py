@@ -18,7 +18,7 @@ from preact_nav_core.worlds.sim.scenario import make_scenario
 
 SCAN_MOUNT = Mount(height_m=0.3)
 _SCAN_ANGLES_RAD = np.linspace(-math.pi, math.pi, 720, endpoint=False)
-_SCAN_RANGE_M, _DEPTH_RANGE_M = 12.0, 20.0
+_SCAN_RANGE_M = 12.0
 _GUARD_WIDTH, _GUARD_REACH_M = 160, 6.0
 _LONGEST_STEP_S = 0.1
 _PATH_SPACING_M = 0.1
@@ -98,13 +98,15 @@ class Simulator:
     def frame(self) -> Frame:
         """The picture, with depth if the camera has it, and a scan if the guard depends on one."""
         rgb = self._renderer.colour(self.pose, self._floor_m, self.time_s)
-        depth = self._measured(self.camera, _DEPTH_RANGE_M) if self.settings.sim.depth else None
+        sim = self.settings.sim
+        depth = self._measured(self.camera, sim.depth_range_m) if sim.depth else None
         scan = self.scan() if self.settings.guard.range_source == "scan" else None
         return Frame(self.time_s, self.odometry, rgb, self.camera, depth, scan)
 
     def depth(self) -> Depth:
         """A small, short-range depth image for the guard, at a fraction of the cost of a frame."""
-        return self._measured(self.camera.resized(_GUARD_WIDTH, _GUARD_WIDTH * 9 // 16), _GUARD_REACH_M)
+        camera = self.camera.resized(_GUARD_WIDTH, _GUARD_WIDTH * 9 // 16)
+        return self._measured(camera, min(_GUARD_REACH_M, self.settings.sim.depth_range_m))
 
     def scan(self) -> Scan:
         """A full circle. Like a real one, it passes over kerbs."""

@@ -21,7 +21,7 @@ _HINDRANCE_M = 25.0
 _GAP_M = (1.25, 1.5)
 _AT_KERB = (furniture.tree,) * 3 + (furniture.lamp,) * 2 + (furniture.litter_bin, furniture.bollards, furniture.bench)
 
-Use = tuple[Kind | Trade, str]  # what a lot holds, and its colour
+LotUse = tuple[Kind | Trade, str]  # what a lot holds, and its colour
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ def build_town(rng: Generator, *, goal_is_shop: bool) -> Town:
     return Town(streets, pen.pieces, places, goal, look_alike)
 
 
-def _allot(lots: list[Lot], rng: Generator, goal_is_shop: bool) -> dict[int, Use]:
+def _allot(lots: list[Lot], rng: Generator, goal_is_shop: bool) -> dict[int, LotUse]:
     """What stands on which lot: the goal first, then its look-alike. No two places fit one description."""
     apart_m = [math.dist(lot.pen.origin_m, lots[0].pen.origin_m) for lot in lots]
     nearby = sorted(range(1, len(lots)), key=lambda index: not _LOOK_ALIKE_M[0] <= apart_m[index] <= _LOOK_ALIKE_M[1])
@@ -86,12 +86,12 @@ def _allot(lots: list[Lot], rng: Generator, goal_is_shop: bool) -> dict[int, Use
     kind, other_kind = (KINDS[index] for index in rng.permutation(len(KINDS))[:2])
     trades = [TRADES[index] for index in rng.permutation(len(TRADES))]
 
-    first: list[Use] = [(kind, colour), (kind, other_colour), (other_kind, colour)]
+    first: list[LotUse] = [(kind, colour), (kind, other_colour), (other_kind, colour)]
     if goal_is_shop:
         first = [(trades.pop(), colour), (trades.pop(), colour), (trades.pop(), other_colour)]
     uses = dict(zip((0, *nearby), first, strict=False))
     landmarks = [use for use in product(KINDS, COLOURS) if use not in first]
-    rest: list[Use] = [landmarks[index] for index in rng.permutation(len(landmarks))[:_OTHER_LANDMARKS]]
+    rest: list[LotUse] = [landmarks[index] for index in rng.permutation(len(landmarks))[:_OTHER_LANDMARKS]]
     rest += [(trade, pick(rng, list(COLOURS))) for trade in trades]
     return uses | dict(zip((index for index in range(len(lots)) if index not in uses), rest, strict=False))
 

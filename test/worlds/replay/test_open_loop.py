@@ -80,7 +80,7 @@ def test_the_command_writes_a_run_folder_without_closed_loop_scores(tmp_path):
     assert not (out / "episodes.jsonl").read_text()
     kept = json.loads((out / "open_loop.json").read_text())
     assert (kept["route_m"][-1], kept["errors"]["policy"]["samples"]) == ([4.5, 0], 2)
-    assert len(Recording(out / "run.mcap", Settings()).track) == 2
+    assert len(Recording(out / "run.mcap", Settings()).trajectory) == 2
 
 
 @pytest.mark.parametrize("has_metadata", [True, False])

@@ -15,8 +15,8 @@ from preact_nav_core.geometry import Action, Pose, resample
 from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.harness.episode import EpisodeOver
 from preact_nav_core.harness.loop import Parts
-from preact_nav_core.observation import Percept
 from preact_nav_core.perception.level_ground import from_ground_labels
+from preact_nav_core.perception.measurement import Measurement
 from preact_nav_core.policies.straight import Straight
 from preact_nav_core.settings import Settings
 from preact_nav_core.worlds.sim.episode import run_episode
@@ -134,6 +134,14 @@ def test_depth_sees_a_kerb_and_a_scan_does_not():
         drive_at_the_road("scan")
 
 
+def test_the_followers_watchdogs_guard_the_simulated_robot_too():
+    with closing(SimWorld(SMALL, 1)) as world:
+        world.execute(action_to(0, 0.5))
+        world.simulator.odometry = Pose(5, 0)
+        with pytest.raises(EpisodeOver, match="odom_jump"):
+            world.execute(action_to(0, 1, world.simulator.odometry))
+
+
 def test_straight_is_stopped_by_the_guard_and_runs_repeat_across_threads():
     settings = SMALL.changed({"harness.max_holds": 2})
 
@@ -149,10 +157,10 @@ def test_straight_is_stopped_by_the_guard_and_runs_repeat_across_threads():
 
 def test_without_depth_the_guard_follows_perception():
     class AllGround(Blind):
-        def measure(self, frame):
+        def measure(self, frame, search=None):
             assert frame.depth is None
             labels = np.full((36, 64), Cell.FREE, np.uint8)
-            return Percept(from_ground_labels(labels, frame.camera, frame.pose, frame.stamp_s, 4.0))
+            return Measurement(from_ground_labels(labels, frame.camera, frame.pose, frame.stamp_s, 4.0))
 
     settings = SMALL.changed({"sim.depth": False, "sim.max_decisions": 1})
     blind, seeing = (

@@ -1,0 +1,95 @@
+"""The checks of `preact-nav doctor` that need no ROS: the models, and what they are shown."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import cv2
+import numpy as np
+import PIL.Image
+
+from preact_nav_core.errors import PreactError
+from preact_nav_core.observation import Frame, Observation, Percept
+from preact_nav_core.perception.perceiver import Perceiver
+from preact_nav_core.policies import load_policy
+from preact_nav_core.reasoners.preflight import preflight
+from preact_nav_core.sandboxes import load_sandbox
+from preact_nav_core.sandboxes.motion_check import check_motion
+from preact_nav_core.settings import Settings
+from preact_nav_core.vlm import load_chat
+from preact_nav_core.vlm.images import fitted
+
+PICTURES = ("camera.png", "vlm.png", "ground.png")
+_GRID_M = 4
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "warn", "fail"]
+    subject: str
+    text: str  # with the fix, unless all is well
+
+
+def save_pictures(frame: Frame, settings: Settings, folder: Path) -> Finding:
+    """As perception and the policy get it, as the VLM gets it, and with a grid that shows if the mounting is right."""
+    grid = frame.rgb.copy()
+    points_m = np.mgrid[-_GRID_M : _GRID_M + 1, 1 : _GRID_M + 1].reshape(2, -1).T
+    for (right_m, forward_m), pixel in zip(points_m, frame.camera.project(points_m), strict=True):
+        if np.isfinite(pixel).all():
+            column, row = pixel.round().astype(int).tolist()
+            cv2.drawMarker(grid, (column, row), (255, 220, 0), cv2.MARKER_CROSS, 9)
+            if right_m == 0:
+                cv2.putText(grid, f"{forward_m} m", (column + 6, row), cv2.FONT_HERSHEY_PLAIN, 1.0, (255, 220, 0))
+    folder.mkdir(parents=True, exist_ok=True)
+    pictures = (
+        PIL.Image.fromarray(frame.rgb),
+        fitted(frame.rgb, settings.reasoner.max_image_px),
+        PIL.Image.fromarray(grid),
+    )
+    for name, picture in zip(PICTURES, pictures, strict=True):
+        picture.save(folder / name)
+    return Finding("ok", "pictures", f"What the models see is in {folder}. Check ground.png's 1 m grid with a tape.")
+
+
+def check_models(settings: Settings, frame: Frame | None) -> Iterator[Finding]:
+    """One part's failure does not hide the next one's."""
+    for subject, check in (("policy", _policy), ("perception", _perception), ("VLM", _vlm), ("sandbox", _sandbox)):
+        try:
+            yield from check(settings, frame)
+        except PreactError as error:
+            yield Finding("fail", subject, str(error))
+
+
+def _policy(settings: Settings, frame: Frame | None) -> Iterator[Finding]:
+    policy, name = load_policy(settings), settings.policy.name
+    yield Finding("ok", "policy", f"{name} loads, and takes a goal's {', '.join(sorted(policy.goal_kinds))}.")
+    if frame and (expected := getattr(policy, "fov_deg", None)):
+        fov_deg = math.degrees(frame.camera.horizontal_fov_rad)
+        facts = f"The camera's is {fov_deg:.0f} degrees, and {name} expects {expected[0]:g} to {expected[1]:g}."
+        fits = expected[0] <= round(fov_deg) <= expected[1]
+        fix = "" if fits else " Its turns will be off: use another lens or another policy."
+        yield Finding("ok" if fits else "warn", "field of view", facts + fix)
+
+
+def _perception(settings: Settings, frame: Frame | None) -> Iterator[Finding]:
+    Perceiver(settings).load()
+    yield Finding("ok", "perception", "Its models load.")
+
+
+def _vlm(settings: Settings, frame: Frame | None) -> Iterator[Finding]:
+    if settings.harness.mode != "off" and not settings.reasoner.name:
+        yield Finding("ok", "VLM", f"{preflight(settings, load_chat(settings))}.")
+
+
+def _sandbox(settings: Settings, frame: Frame | None) -> Iterator[Finding]:
+    if settings.harness.mode == "off" or not settings.harness.sandbox:
+        return
+    sandbox = load_sandbox(settings)
+    if frame is None:
+        yield Finding(
+            "warn", "sandbox", f"{settings.sandbox.name} loads. Its motion is checked once there is a camera."
+        )
+        return
+    percept = Percept(Perceiver(settings).measure(frame).free_space)
+    for check in check_motion(sandbox, Observation((frame,), percept)):
+        yield Finding("ok" if check.ok else "warn", f"sandbox {check.name}", check.detail)

@@ -1,0 +1,59 @@
+"""A grid that moves with the robot and remembers what was measured."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace
+from preact_nav_core.geometry.pose import Pose
+
+
+class RollingGrid:
+    """What was last measured in each cell within `reach_m` of the robot. Its size never grows."""
+
+    def __init__(self, reach_m: float) -> None:
+        # This heading puts the grid's rows and columns along the odometry axes, so it moves by whole cells.
+        self._grid = FreeSpace.unknown(reach_m, Pose(yaw_rad=math.pi / 2), 0.0)
+        self._seen_s = np.full(self._grid.cells.shape, -np.inf)
+
+    def add(self, measured: FreeSpace) -> None:
+        self._centre_on(measured)
+        corner_m = math.sqrt(2) * (measured.reach_m + CELL_M)
+        new = measured.seen_from(self._grid.pose, min(corner_m, self._grid.reach_m)).cells
+        border = (self._grid.size - len(new)) // 2
+        window = (slice(border, border + len(new)),) * 2
+        old, seen_s = self._grid.cells[window], self._seen_s[window]
+
+        assumed = new == Cell.ASSUMED
+        was_measured = (old != Cell.UNKNOWN) & (old != Cell.ASSUMED)
+        taken = (new != Cell.UNKNOWN) & ~(assumed & was_measured)
+        old[taken] = new[taken]
+        # Or free ground would be forgotten just before the wheels, only to be assumed at the next measurement.
+        seen_s[taken | (assumed & (old == Cell.FREE))] = measured.stamp_s
+
+    def forget(self, cell: Cell, before_s: float) -> None:
+        """Make cells of one kind unknown again if they were last seen before this time."""
+        self._grid.cells[(self._grid.cells == cell) & (self._seen_s < before_s)] = Cell.UNKNOWN
+
+    def seen_from(self, pose: Pose, reach_m: float) -> FreeSpace:
+        return self._grid.seen_from(pose, reach_m)
+
+    def _centre_on(self, measured: FreeSpace) -> None:
+        grid = self._grid
+        columns, rows = np.rint((measured.pose.position_m - grid.pose.position_m) / CELL_M).astype(int).tolist()
+        pose = replace(grid.pose, x_m=grid.pose.x_m + columns * CELL_M, y_m=grid.pose.y_m + rows * CELL_M)
+        cells = grid.cells
+        if rows or columns:
+            source = _kept(rows, grid.size), _kept(columns, grid.size)
+            target = _kept(-rows, grid.size), _kept(-columns, grid.size)
+            cells = np.zeros_like(grid.cells)
+            cells[target] = grid.cells[source]
+            # The stamps left at the edge belong to unknown cells, where they mean nothing.
+            self._seen_s[target] = self._seen_s[source]
+        self._grid = FreeSpace(cells, pose, measured.stamp_s)
+
+
+def _kept(shift: int, size: int) -> slice:
+    """The indices that stay on a grid that moves by `shift` cells."""
+    return slice(shift, size) if shift >= 0 else slice(0, max(size + shift, 0))

@@ -1,0 +1,80 @@
+"""The ground that the robot has measured, kept in the odometry frame."""
+
+from collections import deque
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from preact_nav_core.geometry import Floats, Mask, Pose
+from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_ranges_m
+from preact_nav_core.geometry.rolling_grid import RollingGrid
+
+# The cost of a route search grows with the square of these.
+_VIEW_M = 30.0
+_KEPT_M = 40.0
+
+# By trial on development towns.
+_NEAR_M = 7.0  # nearer than this, the goal would have been recognised, and ground is measured well
+_RECENT_M = 12.0
+_BESIDE_SEARCHED_M = 0.4  # what stands at the edge of searched ground was searched too
+_UNDERFOOT_M = 1.0
+_PLAINLY_FREE_M = 0.2
+_PASSER_BY_S = 5.0
+_UNSEEN_OBSTACLE_S = 30.0
+_MOST_UNSEEN_OBSTACLES = 16
+
+
+class Costmap:
+    def __init__(self) -> None:
+        self._ground = RollingGrid(_KEPT_M)
+        self._near = RollingGrid(_KEPT_M)  # measured from close by, which a distant view must not overrule
+        self._once_free = RollingGrid(_KEPT_M)
+        self._searched = RollingGrid(_KEPT_M)
+        self._recent = RollingGrid(_RECENT_M)
+        self._unseen_obstacles: deque[tuple[Floats, float]] = deque(maxlen=_MOST_UNSEEN_OBSTACLES)
+
+    def add(self, measured: FreeSpace) -> None:
+        self._ground.add(measured)
+        self._recent.add(measured)
+        self._recent.forget(Cell.BLOCKED, measured.stamp_s - _PASSER_BY_S)
+
+        near = measured.seen_from(measured.pose, _NEAR_M)
+        self._near.add(near)
+        self._once_free.add(_free_at(near, ~_grown(near.cells != Cell.FREE, _PLAINLY_FREE_M)))
+
+        ranges_m = cell_ranges_m(near.size)
+        free = np.isin(near.cells, (Cell.FREE, Cell.ASSUMED)) & (ranges_m <= _NEAR_M)
+        self._searched.add(_free_at(near, _grown(free, _BESIDE_SEARCHED_M) | (ranges_m < _UNDERFOOT_M)))
+
+    def add_unseen_obstacle(self, world_m: Floats, stamp_s: float) -> None:
+        """Seeing free ground there does not clear it."""
+        self._unseen_obstacles.append((world_m, stamp_s))
+
+    def seen_from(self, pose: Pose) -> FreeSpace:
+        space = self._ground.seen_from(pose, _VIEW_M)
+        near = self._near.seen_from(pose, _VIEW_M).cells
+        np.copyto(space.cells, near, where=near != Cell.UNKNOWN)
+
+        # Something that came to stand on open ground, and has not been seen lately, is taken to have moved on.
+        was_free = self._once_free.seen_from(pose, _VIEW_M).cells == Cell.FREE
+        seen_lately = self._recent.seen_from(pose, _VIEW_M).cells == Cell.BLOCKED
+        space.cells[(space.cells == Cell.BLOCKED) & was_free & ~seen_lately] = Cell.ASSUMED
+
+        for world_m, stamp_s in self._unseen_obstacles:
+            if space.stamp_s - stamp_s < _UNSEEN_OBSTACLE_S:
+                space.mark(pose.to_local([world_m]), Cell.BLOCKED)
+        return space
+
+    def searched(self, pose: Pose) -> Mask:
+        """The cells of `seen_from` where the goal would have been recognised."""
+        return np.asarray(self._searched.seen_from(pose, _VIEW_M).cells == Cell.FREE)
+
+
+def _free_at(space: FreeSpace, cells: Mask) -> FreeSpace:
+    return replace(space, cells=cells.astype(np.uint8) * np.uint8(Cell.FREE))
+
+
+def _grown(cells: Mask, by_m: float) -> Mask:
+    side = 2 * round(by_m / CELL_M) + 1
+    return np.asarray(cv2.dilate(cells.astype(np.uint8), np.ones((side, side), np.uint8)) > 0)

@@ -1,0 +1,45 @@
+"""The map, and the one step that changes it with each frame."""
+
+from preact_nav_core.geometry import Action, points_along
+from preact_nav_core.geometry.free_space import FreeSpace
+from preact_nav_core.mapping.costmap import Costmap
+from preact_nav_core.mapping.places import Places
+from preact_nav_core.observation import Goal
+from preact_nav_core.perception.measurement import Measurement
+from preact_nav_core.settings import Settings
+
+# By trial on development towns: an action this long, of which so little was driven, so many times in a row.
+_STUCK_ACTION_M, _STUCK_MOVE_M, _STUCK_TIMES = 0.4, 0.1, 2
+_GUARD_STOPS_SHORT_M = 0.2  # of its margin
+
+
+class Map:
+    """Without `harness.memory`, the costmap holds only the current frame."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.costmap, self.places = Costmap(), Places(settings.perception)
+        self._times_stuck = 0
+
+    def reset(self, goal: Goal) -> None:
+        """Between goals, the odometry may have jumped unnoticed."""
+        self.costmap, self.places = Costmap(), Places(self._settings.perception, goal.position_m)
+        self._times_stuck = 0
+
+    def update(self, measurement: Measurement, last_action: Action | None) -> None:
+        space = measurement.free_space
+        self.places.update(measurement.detections, space.pose, space.stamp_s)
+        if not self._settings.harness.memory:
+            self.costmap = Costmap()
+        elif last_action:
+            self._note_progress(last_action, space)
+        self.costmap.add(space)
+
+    def _note_progress(self, action: Action, space: FreeSpace) -> None:
+        """A path that the robot keeps failing to drive holds something that only the follower's guard can see."""
+        moved_m = action.pose.distance_to(space.pose.position_m)
+        is_stuck = action.length_m > _STUCK_ACTION_M and moved_m < _STUCK_MOVE_M
+        self._times_stuck = self._times_stuck + 1 if is_stuck else 0
+        if self._times_stuck >= _STUCK_TIMES:
+            ahead_m = self._settings.robot.radius_m + self._settings.guard.margin_m + _GUARD_STOPS_SHORT_M
+            self.costmap.add_unseen_obstacle(points_along(action.world_path_m, ahead_m), space.stamp_s)

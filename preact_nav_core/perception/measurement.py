@@ -1,0 +1,57 @@
+"""What perception is asked, and what it answers."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from preact_nav_core.geometry import Floats, Image
+from preact_nav_core.geometry.free_space import FreeSpace
+from preact_nav_core.language import Instruction
+
+# depth: the camera measured it. ground: from where the thing meets level ground in the picture.
+# guess: it lies past what either can tell, so only the bearing is known.
+RangeSource = Literal["depth", "ground", "guess"]
+
+
+@dataclass(frozen=True)
+class Detection:
+    """One look at something that may be the goal."""
+
+    box_px: tuple[int, int, int, int]  # left, top, right, bottom
+    bearing_rad: float  # from the robot's base, positive to the right
+    range_m: float
+    range_variance_m2: float
+    range_source: RangeSource
+    height_m: float
+    log_odds: float  # that it is the goal
+
+    @property
+    def local_m(self) -> Floats:
+        """(right, forward)."""
+        return self.range_m * np.array([math.sin(self.bearing_rad), math.cos(self.bearing_rad)])
+
+
+@dataclass(frozen=True, eq=False)
+class Revisit:
+    """A place that gets another look, even if nothing stands out there now."""
+
+    position_m: Floats  # local (right, forward, up)
+    nearest_m: float  # whatever is seen nearer than this hides it
+    guessed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """What to look for in one frame: words, a picture, or both."""
+
+    instruction: Instruction | None
+    picture: Image | None
+    revisit: Revisit | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    free_space: FreeSpace
+    detections: tuple[Detection, ...] = ()

@@ -1,0 +1,1 @@
+"""Routes over the costmap, where they should lead, and the goal checker."""

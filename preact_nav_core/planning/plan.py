@@ -1,0 +1,80 @@
+"""One decision's route, and how well an action follows it."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from preact_nav_core.geometry import Action, Floats, Pose, length_m, points_along, resample, wrap_angle
+from preact_nav_core.geometry.arcs import ARC_LENGTH_M, ARC_STEP_M, FAN_M
+from preact_nav_core.planning.clearance import Clearance
+from preact_nav_core.planning.targets import Target
+
+# By trial on development towns.
+_LONGEST_LEG_M, _SHORTEST_LEG_M = 8.0, 1.0
+_JUDGED_M = 3.0  # the next decision replaces the rest of an action
+_ENOUGH_ADVANCE = 0.65  # of the distance driven
+_SAME_WAY_RAD = math.radians(35)
+_PASSES_WITHIN_M = 2.0
+
+_SIGHT_LINE_POINTS = 40  # every second cell, on the longest leg
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    pose: Pose
+    clearance: Clearance
+    targets: list[Target]  # the one being followed first
+    chosen_by_vlm: bool = False
+
+    @property
+    def target(self) -> Target | None:
+        return self.targets[0] if self.targets else None
+
+    @cached_property
+    def route_m(self) -> Floats:
+        """With no target, straight on."""
+        if self.target:
+            return self.target.route_m
+        return resample(np.array([[0.0, 0.0], [0.0, _LONGEST_LEG_M]]), ARC_STEP_M)
+
+    @cached_property
+    def leg_end_m(self) -> Floats:
+        """The route's next corner: its farthest point that can be reached in a straight line."""
+        points_m = self.route_m[: round(_LONGEST_LEG_M / ARC_STEP_M) + 1]
+        lines_m = points_m[:, None] * np.linspace(0, 1, _SIGHT_LINE_POINTS)[:, None]
+        in_sight = self.clearance.room_m(lines_m).min(axis=1) >= self.clearance.needed_m - ARC_STEP_M
+        in_sight[: round(_SHORTEST_LEG_M / ARC_STEP_M)] = True
+        return np.asarray(points_m[np.logical_and.accumulate(in_sight)][-1])
+
+    def clear_paths_m(self) -> list[Floats]:
+        """The clear part of each arc, and of the route itself for gaps that no arc fits. The best comes first."""
+        route_m = points_along(self.route_m, np.arange(FAN_M.shape[1]) * ARC_STEP_M)
+        paths_m = np.concatenate([FAN_M, route_m[None]])
+        steps = self.clearance.clear_steps(paths_m)
+        clear_m = [path_m[: count + 1] for path_m, count in zip(paths_m, steps, strict=True)]
+        return sorted(clear_m, key=self._gain_m, reverse=True)
+
+    def is_advanced_by(self, action: Action) -> bool:
+        if self.target is None:
+            return True
+        if not action.length_m:
+            return self._is_the_way(action.end_bearing_rad or 0.0)
+        route_m = max(length_m(self.route_m), _SHORTEST_LEG_M)
+        judged_m = min(action.length_m, _JUDGED_M, route_m)
+        return self._gain_m(action.cut(judged_m).path_m) >= _ENOUGH_ADVANCE * judged_m
+
+    def leads_past(self, local_m: Floats) -> bool:
+        """Whether the route sets off towards this point, and passes near it."""
+        nearest_m = float(np.linalg.norm(self.route_m - local_m, axis=1).min())
+        return self._is_the_way(math.atan2(*local_m)) and nearest_m < _PASSES_WITHIN_M
+
+    def _is_the_way(self, bearing_rad: float) -> bool:
+        return abs(wrap_angle(bearing_rad - math.atan2(*self.leg_end_m))) < _SAME_WAY_RAD
+
+    def _gain_m(self, path_m: Floats) -> float:
+        """Metres gained along the route, less how far the path ends from it."""
+        ahead_m = self.route_m[: round(2 * ARC_LENGTH_M / ARC_STEP_M)]
+        off_m = np.linalg.norm(ahead_m - path_m[-1], axis=1)
+        return float(off_m.argmin() * ARC_STEP_M - off_m.min())

@@ -1,0 +1,119 @@
+"""Where to go next: the goal's position, a sighting of it, or a frontier of the ground that has been searched."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from preact_nav_core.geometry import Floats, Mask, Pose
+from preact_nav_core.observation import Goal, Sighting
+from preact_nav_core.planning.routes import Routes
+from preact_nav_core.settings import Settings
+
+TargetKind = Literal["position", "sighting", "frontier"]
+
+# All by trial on development towns. Costs are in metres of driving.
+_WORTH_A_LOOK = 0.25  # probability of a sighting
+_LOYALTY = 0.12  # added to the probability of the sighting that is being driven to, while none is likely
+_SHORT_COST = 8.0  # per metre that a route ends short: more than driving through any unseen ground
+_STAND_OFF = 2 / 3  # of `harness.arrival_m`, so that a route ends well inside it
+
+_FRONTIER_SIDE = 9  # route points; a frontier fills much of a square this wide
+_FRONTIER_SHARE, _LEAST_SHARE = 0.5, 0.2
+_BY_PAVEMENT_SIDE = 7  # route points
+_NARROW_COST_M = 10.0  # a small frontier may be a way on seen through a gap, or only the shadow of a bin
+_DETOUR_WEIGHT = 0.6
+_TURN_COST_M = 1.8  # per radian
+_STAYING_BONUS_M = 3.0
+_DOUBT_BONUS_M, _DOUBT_REACH_M = 50.0, 10.0  # a sighting too weak to drive to still says where to search first
+_DOUBTS = 3
+_OFF_HINT_WEIGHT, _OUTSIDE_HINT_WEIGHT = 0.6, 1.4
+_FRONTIERS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    kind: TargetKind
+    place_m: Floats  # odometry frame
+    route_m: Floats  # local, from the robot to the place or as near to it as one can stand
+    cost_m: float = 0.0
+    sighting_id: int | None = None
+
+
+class TargetChooser:
+    """For one decision. `last` is the target of the one before, which is favoured so that the robot does not dither."""
+
+    def __init__(self, settings: Settings, goal: Goal, pose: Pose, routes: Routes, last: Target | None) -> None:
+        self._settings, self._goal, self._pose, self._routes, self._last = settings, goal, pose, routes, last
+
+    def goal_target(self, sightings: Sequence[Sighting]) -> Target | None:
+        """The way to the goal itself, if its place is known."""
+        if position_m := self._goal.exact_position_m:
+            return self._towards("position", position_m, 0.0)
+        if sighting := self._worth_a_look(sightings):
+            stand_off_m = _STAND_OFF * self._settings.harness.arrival_m
+            return self._towards("sighting", sighting.position_m, stand_off_m, sighting.id)
+        return None
+
+    def frontiers(self, sightings: Sequence[Sighting], searched: Mask) -> list[Target]:
+        """The best ways on into ground that has not been searched, the best first."""
+        routes = self._routes
+        cost_m = self._frontier_cost_m(searched) + self._hint_cost_m()
+        for sighting in sightings[:_DOUBTS]:
+            nearness = np.maximum(1 - self._distance_m(sighting.position_m) / _DOUBT_REACH_M, 0)
+            cost_m -= _DOUBT_BONUS_M * sighting.probability * nearness
+        same_place_m = self._settings.perception.same_place_m
+        if self._last:
+            cost_m -= _STAYING_BONUS_M * (self._distance_m(self._last.place_m) < same_place_m)
+
+        targets: list[Target] = []
+        while len(targets) < _FRONTIERS and (route_m := routes.to_cheapest(cost_m)) is not None:
+            targets.append(Target("frontier", self._pose.to_world(route_m[-1]), route_m, float(cost_m.min())))
+            cost_m[routes.distance_m(route_m[-1]) < 2 * same_place_m] = math.inf
+        return targets
+
+    def _towards(
+        self, kind: TargetKind, place_m: tuple[float, float], stand_off_m: float, sighting_id: int | None = None
+    ) -> Target | None:
+        short_m = np.maximum(self._distance_m(place_m), stand_off_m)
+        route_m = self._routes.to_cheapest(self._routes.cost_m + _SHORT_COST * short_m)
+        return None if route_m is None else Target(kind, np.array(place_m), route_m, sighting_id=sighting_id)
+
+    def _worth_a_look(self, sightings: Sequence[Sighting]) -> Sighting | None:
+        if not sightings:
+            return None
+        followed = self._last.sighting_id if self._last and sightings[0].probability < 0.5 else None
+
+        def appeal(sighting: Sighting) -> float:
+            return sighting.probability + _LOYALTY * (sighting.id == followed)
+
+        best = max(sightings, key=appeal)
+        return best if appeal(best) >= _WORTH_A_LOOK else None
+
+    def _frontier_cost_m(self, searched: Mask) -> Floats:
+        """Infinite away from the frontiers."""
+        routes = self._routes
+        reachable = np.isfinite(routes.cost_m)
+        fresh = reachable & ~searched[routes.grid] & ~routes.beyond_hazard
+        share = cv2.blur(fresh.astype(np.float32), (_FRONTIER_SIDE,) * 2)
+        pavement = (reachable & ~routes.unseen).astype(np.uint8)
+        by_pavement = cv2.dilate(pavement, np.ones((_BY_PAVEMENT_SIDE,) * 2)) > 0
+
+        turn_rad = np.abs(np.arctan2(routes.points_m[..., 0], routes.points_m[..., 1]))
+        cost_m = _DETOUR_WEIGHT * routes.cost_m + _TURN_COST_M * turn_rad
+        cost_m += _NARROW_COST_M * np.maximum(1 - share / _FRONTIER_SHARE, 0)
+        return np.where(fresh & by_pavement & (share >= _LEAST_SHARE), cost_m, math.inf)
+
+    def _hint_cost_m(self) -> Floats | float:
+        """Within the rough position's error, one place is nearly as good as another."""
+        if self._goal.position_m is None:
+            return 0.0
+        off_m = self._distance_m(self._goal.position_m)
+        outside_m = np.maximum(off_m - self._settings.perception.rough_position_m, 0)
+        return _OFF_HINT_WEIGHT * off_m + _OUTSIDE_HINT_WEIGHT * outside_m
+
+    def _distance_m(self, world_m: Floats | tuple[float, float]) -> Floats:
+        return self._routes.distance_m(self._pose.to_local(world_m))

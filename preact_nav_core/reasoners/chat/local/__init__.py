@@ -1,8 +1,0 @@
-"""The `transformers` back end: an image-text model in this process."""
-
-from preact_nav_core.errors import needs_extra
-
-with needs_extra("models"):
-    from preact_nav_core.reasoners.chat.local.chat import LocalChat
-
-__all__ = ["LocalChat"]
