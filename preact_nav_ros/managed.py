@@ -44,7 +44,7 @@ class ManagedNode(LifecycleNode):
         self.failure: BaseException | None = None
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._jobs: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
-        self._callbacks: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._asked_for: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         threading.Thread(target=self._work, daemon=True).start()
         self._diagnostics = advertise(self, DiagnosticArray, "/diagnostics")
         self.every(1.0, self._diagnose)
@@ -71,8 +71,8 @@ class ManagedNode(LifecycleNode):
     def soon(self, callback: Callable[..., None], *arguments: object) -> None:
         """From another thread: run this on the node's own, after whatever was asked for earlier."""
         # Jazzy's executor runs its newest task first, so each task takes the oldest callback instead of its own.
-        self._callbacks.put(partial(callback, *arguments))
-        self.executor.create_task(lambda: self._callbacks.get_nowait()())
+        self._asked_for.put(partial(callback, *arguments))
+        self.executor.create_task(lambda: self._asked_for.get_nowait()())
 
     def in_background(self, work: Callable[[], object]) -> Any:
         """A future for `work`, which runs on the node's one worker thread, after earlier jobs."""

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Camera, Mount, Pose, length_m, resample
-from preact_nav_core.geometry.free_space import Cell, FreeSpace, RollingGrid
+from preact_nav_core.geometry.free_space import Cell, FreeSpace
+from preact_nav_core.geometry.rolling_grid import RollingGrid
 
 metres = st.floats(-50, 50)
 poses = st.builds(Pose, metres, metres, st.floats(-math.pi, math.pi))
