@@ -8,17 +8,20 @@ COMMA := ,
 WITH_MODELS := $(filter all models cosmos3,$(subst $(COMMA), ,$(EXTRAS)))
 INSTALLED := .venv/.installed-$(subst $(COMMA),-,$(EXTRAS))
 
-.PHONY: setup demo test lint benchmark venv-check
-.NOTPARALLEL:
+.PHONY: setup demo test pytest lint benchmark venv-check
 
 setup: venv-check .venv/.interfaces $(if $(WITH_MODELS),.venv/.models)
 
 demo: setup
 	"$(BIN)/preact-nav" up sim
 
-test: setup lint
+test: setup
 	@scripts/system-packages browser || echo "The report's browser test will be skipped."
-	"$(BIN)/pytest" -q -m "not slow"
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going lint pytest
+
+# Many tests wait for a robot in real time, so there are more workers than a small computer has cores.
+pytest: setup
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= "$(BIN)/pytest" -q -m "not slow" --numprocesses 4 --dist loadfile
 
 # Run it on an idle machine.
 benchmark: setup
@@ -40,7 +43,7 @@ venv-check:
 	@test ! -f .venv/.ros || "$(BIN)/python" -c 'import sys; sys.exit(sys.version_info < (3, 12))' || { \
 	  echo ".venv was made with a Python that is gone or older than 3.12. Remove .venv, and run make again." >&2; exit 1; }
 
-.venv/.ros:
+.venv/.ros: | venv-check
 	@python="$$(scripts/find-python)" \
 	  && PYTHON="$$python" scripts/system-packages build \
 	  && echo "Making .venv with $$python" \

@@ -16,6 +16,7 @@ import rclpy
 from preact_nav.msg import Decision, FollowerStatus
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
+from small_models import small_models
 from stand_in_robot import StandInRobot, Switches
 
 from preact_nav_core.errors import PreactError
@@ -57,8 +58,9 @@ class Rig:
     """Each has a namespace of its own. With no `nodes`, it is only the robot and the client."""
 
     def __init__(self, out, pairs=PLAIN, nodes=("follower", "harness", "policy"), log_level="info", **robot):
+        models = () if robot.pop("real_models", False) else small_models()
         self.namespace, self.out = f"robot_{next(_numbers)}", out
-        self._settings, self._nodes, self._robot = load_settings("cpu", pairs), nodes, robot
+        self._settings, self._nodes, self._robot = load_settings("cpu", (*models, *pairs)), nodes, robot
         self._log_level = log_level
         self.status, self.decisions = FollowerStatus(), deque(maxlen=200)
 

@@ -10,6 +10,7 @@ import cv2
 import pytest
 from pydantic import TypeAdapter
 from released import RELEASED, example
+from small_models import small_models
 
 from preact_nav_core.recordings.recording import Recording
 from preact_nav_core.runs import DecisionRecord, EpisodeRecord, Run
@@ -47,7 +48,7 @@ def test_every_line_and_picture_of_a_run_folder_is_read(folder):
 def test_a_run_folder_gives_its_page_tables_and_video(folder, tmp_path):
     command("report", folder)
     page = (folder / "report.html").read_text()
-    assert page.count('"headline"') == 8
+    assert page.count('"headline":') == 8
     assert "random_vlm" in (folder / "results/scores.csv").read_text()
 
     command("report", folder, "--video", tmp_path / "run.mp4")
@@ -86,6 +87,6 @@ def test_the_manuals_simulator(capsys):
 def test_the_manuals_policy(tmp_path):
     (tmp_path / "my_policies.py").write_text(example("adding-a-policy"))
     pairs = ("policy.name=my_policies:Beeline", "sim.width=160", "harness.mode=off", "sim.max_decisions=2")
-    command("sim", *(f"--set={pair}" for pair in pairs), "--out", "run", cwd=tmp_path)
+    command("sim", *(f"--set={pair}" for pair in (*pairs, *small_models())), "--out", "run", cwd=tmp_path)
     first, second = Run(tmp_path / "run").decisions()
     assert second["pose"]["x_m"] > first["pose"]["x_m"] + 1

@@ -15,6 +15,7 @@ import datasets
 import pytest
 from bench_parts import guessing_server, on_server, walk_with_depth
 from loopback import answering
+from small_models import small_models
 
 from preact_nav_core.benchmark import runner
 from preact_nav_core.benchmark.methods import METHODS
@@ -27,7 +28,7 @@ from preact_nav_core.runs import Run
 from preact_nav_core.settings import Settings
 
 BIN = Path(sys.executable).parent
-WINDOWS = ["replay.window_m=8", "replay.window_stride_m=6"]
+WINDOWS = ["replay.window_m=8", "replay.window_stride_m=6", *small_models()]
 PAPER = ["harness.mode=paper", "policy.name=straight", *WINDOWS]
 
 
@@ -211,7 +212,7 @@ def test_a_run_on_two_ray_nodes_equals_the_plain_run(walk, plain, tmp_path):
 
 
 def test_the_controls_run_in_the_simulator(tmp_path):
-    pairs = ["sim.max_decisions=2", "sim.width=160", "reasoner.review_all=true"]
+    pairs = ["sim.max_decisions=2", "sim.width=160", "reasoner.review_all=true", *small_models()]
     bench("sim", tmp_path, "no_vlm,random_vlm,silent_vlm", seeds="1", jobs=2, pairs=pairs)
     lines = list(Run(tmp_path).episodes())
     assert [line["outcome"] for line in lines] == ["out_of_decisions"] * 4

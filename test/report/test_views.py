@@ -55,7 +55,9 @@ def client(port):
 def test_paths_and_obstacles_are_placed_in_the_odometry_frame():
     made = decision(story="revised", pose=Pose(10, 20, np.pi / 2))
     made.context.observation.percept.free_space.mark([[1.0, 2.0]], Cell.BLOCKED)
-    views = decoded(Views().decision(snapshot(made, "walk", odom_frame="robot/odom")))
+    kept = snapshot(made, "walk")
+    kept.line["odom_frame"] = "robot/odom"
+    views = decoded(Views().decision(kept))
 
     ends = [(m.points[-1].x, m.points[-1].y) for m in views["views/markers"].markers if m.ns == "paths"]
     np.testing.assert_allclose(ends, [(10, 23), (11.5, 22.5)], atol=1e-4)

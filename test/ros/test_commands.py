@@ -18,6 +18,7 @@ import numpy as np
 import PIL.Image
 import pytest
 from ros_rig import PLAIN, Rig, until
+from small_models import small_models
 from stand_in_robot import RED
 from websockets.sync.client import connect
 
@@ -29,7 +30,8 @@ from preact_nav_ros.processes import Graph
 
 PREACT_NAV = [sys.executable, "-c", "from preact_nav_core.cli import main; main()"]
 SET_PLAIN = [word for pair in PLAIN for word in ("--set", pair)]
-SCRIPTED = ["--set", "policy.name=scripted_parts:Policy", "--set", "harness.mode=off"]
+SMALL = [f"--set={pair}" for pair in small_models()]
+SCRIPTED = ["--set", "policy.name=scripted_parts:Policy", "--set", "harness.mode=off", *SMALL]
 
 
 def run(*words):
@@ -143,7 +145,7 @@ def test_up_sim_runs_an_episode_and_fails_unless_the_robot_truly_arrives(tmp_pat
 def test_up_replay_decides_as_bench_does(tmp_path):
     walk = datasets.walk(tmp_path / "walk", count=41)
     assert run("convert", walk, tmp_path / "bag").returncode == 0
-    words = [tmp_path / "bag", "--set", "policy.name=scripted_parts:Wanderer", "--set", "harness.mode=off"]
+    words = [tmp_path / "bag", "--set", "policy.name=scripted_parts:Wanderer", "--set", "harness.mode=off", *SMALL]
     for name, done in (
         ("bench", run("bench", *words, "--methods", "policy", "--out", tmp_path / "bench")),
         ("ros", run("up", "replay", *words, "--out", tmp_path / "ros")),
@@ -196,7 +198,7 @@ def test_doctor_passes_a_sound_robot_and_saves_what_the_models_see(tmp_path):
 def test_doctor_gives_the_fix_for_each_fault(tmp_path):
     with Rig(None, nodes=(), stamped=True) as rig:
         rig.robot.switches.late_s = {"camera": 3}
-        words = ["--namespace", rig.namespace, "--remap", "scan:=lidar", "--set", "policy.name=strait"]
+        words = ["--namespace", rig.namespace, "--remap", "scan:=lidar", "--set", "policy.name=strait", *SMALL]
         done = run("doctor", "--out", tmp_path, *SET_PLAIN, *words)
     assert done.returncode == 1
     for fix in ("Synchronise", "enable_stamped_cmd_vel=true", f"--remap scan:=/{rig.namespace}/scan", "one of: "):
