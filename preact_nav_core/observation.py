@@ -1,7 +1,7 @@
 """What the robot is asked to reach, and what it senses."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -46,12 +46,20 @@ class Goal:
         return self.position_m if self.kinds == {"position"} else None
 
 
+class Tilt(NamedTuple):
+    """The base against gravity, with ROS angles: positive pitch is nose down, positive roll is right side down."""
+
+    roll_rad: float
+    pitch_rad: float
+
+
 @dataclass(frozen=True, eq=False)
 class Depth:
     """Metres along the optical axis. As in REP 117: NaN is invalid, +inf out of range, -inf too close."""
 
     metres: Floats
     camera: Camera
+    tilt: Tilt | None = None  # where odometry or an IMU gives it
 
     @property
     def readings_m(self) -> Floats:
@@ -73,6 +81,22 @@ class Scan:
 
 
 @dataclass(frozen=True, eq=False)
+class Cloud:
+    """A point cloud, as from a 3-D lidar."""
+
+    points_m: Floats  # N x (right, forward, up), local and finite
+    origin_m: Floats  # where the sensor is, in the same frame
+    tilt: Tilt | None = None
+
+    @property
+    def readings_m(self) -> Floats:
+        return np.asarray(np.linalg.norm(self.points_m - self.origin_m, axis=1))
+
+
+Ranges = Depth | Scan | Cloud
+
+
+@dataclass(frozen=True, eq=False)
 class Frame:
     """One camera image, with the pose and the range data of its moment."""
 
@@ -82,6 +106,7 @@ class Frame:
     camera: Camera
     depth: Depth | None = None
     scan: Scan | None = None
+    cloud: Cloud | None = None
 
 
 @dataclass(frozen=True)

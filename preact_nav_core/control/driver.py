@@ -10,6 +10,8 @@ from preact_nav_core.control.guard import FreeRun, Guard, Hazard
 from preact_nav_core.control.pursuit import TrackedPath, arc_to, curvature_to
 from preact_nav_core.geometry import Floats, Pose, wrap_angle
 from preact_nav_core.geometry.free_space import FreeSpace
+from preact_nav_core.observation import Depth, Ranges, Scan
+from preact_nav_core.perception.ranges import from_depth, from_scan
 from preact_nav_core.settings import Settings
 
 StopReason = Literal["no_path", "invalid_path", "path_done"] | Hazard
@@ -40,6 +42,7 @@ class Driver:
         self._top_mps = self._limits.max_speed_mps
         if settings.guard.range_source == "camera":
             self._top_mps = min(self._top_mps, settings.guard.camera_speed_mps)
+        self._lowered_mps = math.inf
         self.reset()
 
     @property
@@ -54,6 +57,18 @@ class Driver:
 
     def see(self, measured: FreeSpace) -> None:
         self._guard.see(measured)
+
+    def see_ranges(self, ranges: Ranges, pose: Pose, stamp_s: float) -> str:
+        """Why they cannot be used, or "" if they can."""
+        if isinstance(ranges, Depth):
+            self.see(from_depth(ranges, self._settings.robot, pose, stamp_s, self.reach_m))
+        elif isinstance(ranges, Scan):
+            self.see(from_scan(ranges, pose, stamp_s, self.reach_m))
+        return "It holds no valid reading." if np.isnan(ranges.readings_m).all() else ""
+
+    def limit_speed(self, speed_mps: float) -> None:
+        """Lower the speed limit, or with infinity lift that again. It never rises past the settings' own."""
+        self._lowered_mps = speed_mps
 
     def follow(self, path_m: Floats, end_yaw_rad: float) -> None:
         """Replace the path, which is in the odometry frame. One without length is a turn on the spot."""
@@ -109,6 +124,7 @@ class Driver:
         curvature = curvature_to(target_m)
         wanted_mps = min(
             self._top_mps,
+            self._lowered_mps,
             0.8 * self._limits.max_turn_rate_radps / max(abs(curvature), 1e-6),
             math.sqrt(self._limits.max_acceleration_mps2 * path.remaining_m),  # brakes at half the limit
         )

@@ -4,13 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from preact_nav_core.control.driver import MAX_PATH_M, Command, Driver
 from preact_nav_core.control.watchdogs import Clock, Fault, Watchdogs
 from preact_nav_core.geometry import Floats, Pose
-from preact_nav_core.observation import Depth, Scan
-from preact_nav_core.perception.ranges import from_depth, from_scan
+from preact_nav_core.observation import Ranges
 from preact_nav_core.settings import Settings
 
 State = Literal["idle", "driving", "waiting", "aborted"]
@@ -21,6 +18,7 @@ HAZARDS = {
     "obstacle": "An obstacle is in the way.",
     "moving_obstacle": "Something that moves is in the way.",
     "drop": "The ground drops ahead.",
+    "no_return": "Something ahead gives no range reading. It may be black, wet or a hole.",
     "unseen_ground": "The ground ahead has not been seen to be free.",
 }
 _ZEROS_AFTER_STOP = 5  # one could be lost on its way to a best-effort base
@@ -42,7 +40,7 @@ class Follower:
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self._limits, self._shadow, self._clock = settings.watchdog, settings.shadow, clock
         self.driver, self.watchdogs = Driver(settings), Watchdogs(settings, clock)
-        self._robot = settings.robot
+        self._range_source = settings.guard.range_source
         self.status = Status("idle")
         self.episode = ""
         self.has_path = False
@@ -73,17 +71,9 @@ class Follower:
     def odometry(self, pose: Pose, stamp_s: float) -> None:
         self._restart_after(self.watchdogs.odometry(pose, stamp_s))
 
-    def see(self, ranges: Depth | Scan, pose: Pose, stamp_s: float) -> None:
+    def see(self, ranges: Ranges, pose: Pose, stamp_s: float) -> None:
         """Range data for the guard, with the pose of its moment."""
-        if isinstance(ranges, Depth):
-            name = "depth"
-            space = from_depth(ranges, self._robot, pose, stamp_s, self.driver.reach_m)
-        else:
-            name = "scan"
-            space = from_scan(ranges, pose, stamp_s, self.driver.reach_m)
-        is_blank = np.isnan(ranges.readings_m).all()
-        self.watchdogs.judged(name, "It holds no valid reading." if is_blank else "")
-        self.driver.see(space)
+        self.watchdogs.judged(self._range_source, self.driver.see_ranges(ranges, pose, stamp_s))
 
     def follow(self, path_m: Floats, end_yaw_rad: float, stamp_s: float) -> None:
         if self.episode and self._aborted:

@@ -69,6 +69,8 @@ class Settings(Section):
                 raise PreactError(f"The setting {key} has no value. Give it one, or remove its line.")
             if isinstance(value, bool) and known[key].annotation in (int, float):
                 raise PreactError(f"The setting {key} takes a number, not {str(value).lower()}.")
+            if key == "robot.footprint" and isinstance(value, list):
+                value = str(value)
             if isinstance(value, list):
                 raise PreactError(f"The setting {key} takes one value, not a list.")
             # YAML, in profiles and in ROS, reads a bare `off` as false.
