@@ -6,12 +6,14 @@ from typing import Literal
 
 import numpy as np
 
+from preact_nav_core.control.back_out import BackOut
 from preact_nav_core.control.guard import FreeRun, Guard, Hazard
 from preact_nav_core.control.pursuit import TrackedPath, arc_to, curvature_to
+from preact_nav_core.control.range_check import RangeCheck
 from preact_nav_core.geometry import Floats, Pose, wrap_angle
 from preact_nav_core.geometry.free_space import FreeSpace
-from preact_nav_core.observation import Depth, Ranges, Scan
-from preact_nav_core.perception.ranges import from_depth, from_scan
+from preact_nav_core.observation import Ranges
+from preact_nav_core.perception.ranges import RangeView, view_of
 from preact_nav_core.settings import Settings
 
 StopReason = Literal["no_path", "invalid_path", "path_done"] | Hazard
@@ -20,6 +22,7 @@ MAX_PATH_M = 1000.0
 _FIRST_STEP_S, _LONGEST_STEP_S = 0.05, 0.2
 _LOOKAHEAD_S = 0.9
 _START_TURN_RAD, _END_TURN_RAD, _FACING_RAD = 0.8, 0.15, 0.04
+_TURN_GAIN_PER_S = 3.0
 _SLOWEST_MPS = 0.04  # less than this from the guard is a stop
 _SIDESTEPS_M = (0.06, -0.06, 0.12, -0.12)
 
@@ -32,7 +35,7 @@ class Command:
 
 
 class Driver:
-    """Call `see` with each measurement, `follow` with each path, and `command` at a steady rate. Never reverses."""
+    """Call `see` or `see_ranges` with each measurement, `follow` with each path, and `command` at a steady rate."""
 
     _path: TrackedPath | None
     _idle: StopReason  # why there is no path
@@ -56,15 +59,15 @@ class Driver:
         return self._path.remaining_m if self._path else 0.0
 
     def see(self, measured: FreeSpace) -> None:
-        self._guard.see(measured)
+        """Ground that was measured elsewhere, as from a picture."""
+        self._guard.see(RangeView.of_cells(measured))
 
     def see_ranges(self, ranges: Ranges, pose: Pose, stamp_s: float) -> str:
         """Why they cannot be used, or "" if they can."""
-        if isinstance(ranges, Depth):
-            self.see(from_depth(ranges, self._settings.robot, pose, stamp_s, self.reach_m))
-        elif isinstance(ranges, Scan):
-            self.see(from_scan(ranges, pose, stamp_s, self.reach_m))
-        return "It holds no valid reading." if np.isnan(ranges.readings_m).all() else ""
+        problem = self._range_check.problem(ranges)
+        if not problem:
+            self._guard.see(view_of(ranges, self._settings.robot, pose, stamp_s, self.reach_m))
+        return problem
 
     def limit_speed(self, speed_mps: float) -> None:
         """Lower the speed limit, or with infinity lift that again. It never rises past the settings' own."""
@@ -84,6 +87,7 @@ class Driver:
         self._path = None
         self._idle = "no_path"
         self._turning = False
+        self._back_out.cancel()
         self.pause()
 
     def pause(self) -> None:
@@ -94,6 +98,7 @@ class Driver:
     def reset(self) -> None:
         """Stop, and forget all measurements: for when odometry or the clock has jumped."""
         self._guard = Guard(self._settings)
+        self._back_out, self._range_check = BackOut(self._settings.guard), RangeCheck()
         self.stop()
 
     def command(self, pose: Pose, now_s: float) -> Command:
@@ -106,6 +111,8 @@ class Driver:
         path.advance(pose)
         if not path.remaining_m:
             return self._turn(wrap_angle(path.end_yaw_rad - pose.yaw_rad), "path_done", pose, now_s, step_s)
+        if backing := self._back(pose, now_s, step_s):
+            return backing
 
         lookahead_m = max(self._limits.lookahead_m, _LOOKAHEAD_S * self._last.linear_mps)
         ahead_m = path.ahead(pose, lookahead_m, self._guard.horizon_m)
@@ -119,8 +126,12 @@ class Driver:
         if clearance.hazard and allowed_mps < _SLOWEST_MPS:
             # Facing the path shows the sensor its ground, and the straight line may be clear where the arc is not.
             self._last = Command(0.0, self._last.angular_radps)
-            return self._turn(left_rad, clearance.hazard, pose, now_s, step_s)
+            command = self._turn(left_rad, clearance.hazard, pose, now_s, step_s)
+            if command.stop_reason:
+                self._back_out.blocked(clearance, self._guard.costmap, now_s)
+            return command
 
+        self._back_out.driving(pose)
         curvature = curvature_to(target_m)
         wanted_mps = min(
             self._top_mps,
@@ -130,6 +141,19 @@ class Driver:
         )
         linear_mps = min(self._towards_speed(wanted_mps, step_s), allowed_mps)
         return Command(linear_mps, self._towards_turn_rate(linear_mps * curvature, step_s))
+
+    def _back(self, pose: Pose, now_s: float, step_s: float) -> Command | None:
+        behind_m = self._back_out.course_m(pose, self._guard.costmap, now_s)
+        if behind_m is None:
+            return None
+        course_m = np.vstack([-arc_to(-behind_m[0]), behind_m[1:]])
+        allowed_mps = self._guard.speed_limit_mps(self._guard.clearance(course_m, pose, now_s, backwards=True))
+        if allowed_mps < _SLOWEST_MPS:
+            self._back_out.cancel()
+            return None
+        wanted_mps = min(self._settings.guard.crawl_speed_mps, self._top_mps, self._lowered_mps, allowed_mps)
+        linear_mps = self._towards_speed(-wanted_mps, step_s)
+        return Command(linear_mps, self._towards_turn_rate(linear_mps * curvature_to(behind_m[0]), step_s))
 
     def _clearest(self, ahead_m: Floats, pose: Pose, now_s: float) -> tuple[Floats, FreeRun]:
         """The point to steer at. Where the path grazes something, a point a little to one side gets past."""
@@ -145,17 +169,22 @@ class Driver:
         return next((each for each in sidesteps if each[1].hazard is None), direct)
 
     def _turn(self, left_rad: float, reason: StopReason, pose: Pose, now_s: float, step_s: float) -> Command:
-        """Brake and turn on the spot, which a round robot may always do. Once facing that way, stand for `reason`."""
+        """Brake and turn on the spot, as far as the footprint can. Once facing that way, stand for `reason`."""
         linear_mps = self._towards_speed(0.0, step_s)
-        if linear_mps:
+        if linear_mps > 0:
             rolling = self._guard.clearance(arc_to(np.array([0.0, self._guard.horizon_m])), pose, now_s)
             linear_mps = min(linear_mps, self._guard.speed_limit_mps(rolling))
+        clear_rad, hazard = self._guard.turn_clearance(left_rad, pose, now_s)
         wanted_radps = 0.0
-        if abs(left_rad) > _FACING_RAD:
-            braking_radps = math.sqrt(self._limits.max_turn_acceleration_radps2 * abs(left_rad))
-            wanted_radps = math.copysign(min(braking_radps, 3 * abs(left_rad)), left_rad)
+        if clear_rad > _FACING_RAD:
+            braking_radps = math.sqrt(self._limits.max_turn_acceleration_radps2 * clear_rad)
+            wanted_radps = math.copysign(min(braking_radps, _TURN_GAIN_PER_S * clear_rad), left_rad)
+        elif hazard and abs(left_rad) > _FACING_RAD:
+            return Command(linear_mps, 0.0, None if linear_mps else hazard)
         angular_radps = self._towards_turn_rate(wanted_radps, step_s)
-        return Command(linear_mps, angular_radps, None if linear_mps or angular_radps or wanted_radps else reason)
+        if linear_mps or angular_radps or wanted_radps:
+            return Command(linear_mps, angular_radps)
+        return Command(stop_reason=reason)
 
     def _towards_speed(self, wanted_mps: float, step_s: float) -> float:
         return _towards(self._last.linear_mps, wanted_mps, self._limits.max_acceleration_mps2 * step_s)

@@ -34,7 +34,8 @@ class Footprint:
         distance_m = np.linalg.norm(apart_m, axis=-1).min(axis=-1)
 
         # A point is inside if a ray from it, to the right, crosses an odd number of edges.
-        spans = (offsets_m[..., 1] < 0) != (offsets_m[..., 1] < edges_m[:, 1])
+        is_behind = offsets_m[..., 1] < 0
+        spans = is_behind != np.roll(is_behind, -1, axis=-1)
         side: Floats = edges_m[:, 0] * offsets_m[..., 1] - edges_m[:, 1] * offsets_m[..., 0]
         crossings = (spans & ((side > 0) == (edges_m[:, 1] > 0))).sum(axis=-1)
         return np.where(crossings % 2 == 1, -distance_m, distance_m)

@@ -21,6 +21,7 @@ class Cell(IntEnum):
     BLOCKED = 2
     DROP = 3  # lower than the pavement: the road past a kerb, stairs going down
     ASSUMED = 4  # too near for the camera to see, and the first ground seen beyond it is free
+    NO_RETURN = 5  # in view, but it gives no depth: something black, water, or a hole
 
 
 @lru_cache(maxsize=8)
@@ -65,13 +66,11 @@ class FreeSpace:
 
     def index(self, local_m: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.bool_]]:
         """Rows and columns of local points, held to the grid, and which of the points are on it."""
-        exact = np.rint(np.nan_to_num(np.asarray(local_m, float), nan=np.inf) / CELL_M) + self.size // 2
-        held = exact.clip(0, self.size - 1)
-        return (
-            held[..., 1].astype(np.intp),
-            held[..., 0].astype(np.intp),
-            np.asarray((exact == held).all(axis=-1)),
-        )
+        exact = np.rint(np.asarray(local_m, float) / CELL_M) + self.size // 2
+        held = np.fmax(np.fmin(exact, self.size - 1), 0)
+        is_same = exact == held
+        columns, rows = held[..., 0].astype(np.intp), held[..., 1].astype(np.intp)
+        return rows, columns, np.asarray(is_same[..., 0] & is_same[..., 1])
 
     def at(self, local_m: ArrayLike) -> NDArray[np.uint8]:
         rows, columns, inside = self.index(local_m)

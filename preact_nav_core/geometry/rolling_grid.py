@@ -1,21 +1,29 @@
 """A grid that moves with the robot and remembers what was measured."""
 
 import math
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from preact_nav_core.geometry.arrays import Floats, Mask
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace
 from preact_nav_core.geometry.pose import Pose
 
 
 class RollingGrid:
-    """What was last measured in each cell within `reach_m` of the robot. Its size never grows."""
+    """What was last measured in each cell within `reach_m` of the robot. Its size never grows.
 
-    def __init__(self, reach_m: float) -> None:
+    A hole in one depth image may be noise. It takes `holes_in_a_row` of them to mark a cell; with 1, any hole marks
+    a cell that has not been measured, and none overrules a measurement.
+    """
+
+    def __init__(self, reach_m: float, *, holes_in_a_row: int = 1) -> None:
         # This heading puts the grid's rows and columns along the odometry axes, so it moves by whole cells.
         self._grid = FreeSpace.unknown(reach_m, Pose(yaw_rad=math.pi / 2), 0.0)
         self._seen_s = np.full(self._grid.cells.shape, -np.inf)
+        self._recent: deque[FreeSpace] = deque(maxlen=holes_in_a_row - 1)
 
     def add(self, measured: FreeSpace) -> None:
         self._centre_on(measured)
@@ -28,6 +36,9 @@ class RollingGrid:
         assumed = new == Cell.ASSUMED
         was_measured = (old != Cell.UNKNOWN) & (old != Cell.ASSUMED)
         taken = (new != Cell.UNKNOWN) & ~(assumed & was_measured)
+        if (no_return := new == Cell.NO_RETURN).any():
+            taken &= ~no_return | self._believed_holes(was_measured)
+        self._recent.append(measured)
         old[taken] = new[taken]
         # Or free ground would be forgotten just before the wheels, only to be assumed at the next measurement.
         seen_s[taken | (assumed & (old == Cell.FREE))] = measured.stamp_s
@@ -36,8 +47,19 @@ class RollingGrid:
         """Make cells of one kind unknown again if they were last seen before this time."""
         self._grid.cells[(self._grid.cells == cell) & (self._seen_s < before_s)] = Cell.UNKNOWN
 
+    def at(self, world_m: Floats) -> NDArray[np.uint8]:
+        return self._grid.at(self._grid.pose.to_local(world_m))
+
     def seen_from(self, pose: Pose, reach_m: float) -> FreeSpace:
         return self._grid.seen_from(pose, reach_m)
+
+    def _believed_holes(self, was_measured: Mask) -> Mask:
+        if not self._recent.maxlen:
+            return ~was_measured
+        believed = np.full(was_measured.shape, len(self._recent) == self._recent.maxlen)
+        for earlier in self._recent:
+            believed &= earlier.seen_from(self._grid.pose, len(believed) // 2 * CELL_M).cells == Cell.NO_RETURN
+        return believed
 
     def _centre_on(self, measured: FreeSpace) -> None:
         grid = self._grid

@@ -21,6 +21,7 @@ _BESIDE_SEARCHED_M = 0.4  # what stands at the edge of searched ground was searc
 _UNDERFOOT_M = 1.0
 _PLAINLY_FREE_M = 0.2
 _PASSER_BY_S = 5.0
+_NO_RETURN_S = 20.0
 _UNSEEN_OBSTACLE_S = 30.0
 _MOST_UNSEEN_OBSTACLES = 16
 
@@ -41,6 +42,9 @@ class Costmap:
 
         near = measured.seen_from(measured.pose, _NEAR_M)
         self._near.add(near)
+        # It may have been a hole in one image. The guard, which sees many, keeps the real ones.
+        for grid in (self._ground, self._near):
+            grid.forget(Cell.NO_RETURN, measured.stamp_s - _NO_RETURN_S)
         self._once_free.add(_free_at(near, ~_grown(near.cells != Cell.FREE, _PLAINLY_FREE_M)))
 
         ranges_m = cell_ranges_m(near.size)

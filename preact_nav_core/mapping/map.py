@@ -41,5 +41,5 @@ class Map:
         is_stuck = action.length_m > _STUCK_ACTION_M and moved_m < _STUCK_MOVE_M
         self._times_stuck = self._times_stuck + 1 if is_stuck else 0
         if self._times_stuck >= _STUCK_TIMES:
-            ahead_m = self._settings.robot.radius_m + self._settings.guard.margin_m + _GUARD_STOPS_SHORT_M
+            ahead_m = self._settings.robot.outline.radius_m + self._settings.guard.margin_m + _GUARD_STOPS_SHORT_M
             self.costmap.add_unseen_obstacle(points_along(action.world_path_m, ahead_m), space.stamp_s)

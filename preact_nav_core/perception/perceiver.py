@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from preact_nav_core.geometry.free_space import Cell, FreeSpace
 from preact_nav_core.observation import Frame
-from preact_nav_core.perception import ranges
 from preact_nav_core.perception.detector import Detector
 from preact_nav_core.perception.level_ground import from_ground_labels
 from preact_nav_core.perception.measurement import Measurement, Search
+from preact_nav_core.perception.ranges import view_of
 from preact_nav_core.perception.vocabulary import STREET_THINGS
 from preact_nav_core.settings import Settings
 
@@ -46,16 +46,19 @@ class Perceiver:
 
     def _free_space(self, frame: Frame) -> FreeSpace:
         pose, stamp_s, reach_m = frame.pose, frame.stamp_s, self._settings.perception.reach_m
+        robot = self._settings.robot
         if frame.depth:
-            space = ranges.from_depth(frame.depth, self._settings.robot, pose, stamp_s, reach_m)
+            space = view_of(frame.depth, robot, pose, stamp_s, reach_m).space
+        elif frame.cloud:
+            return view_of(frame.cloud, robot, pose, stamp_s, reach_m).space
         elif self._unread and self._settings.guard.range_source != "camera":
             space = FreeSpace.unknown(reach_m, pose, stamp_s)
         else:
             self._ground = self._ground or self._ground_finder()
             space = from_ground_labels(self._ground(frame), frame.camera, pose, stamp_s, reach_m)
-        if frame.scan:
-            # A scan adds obstacles but never free ground: it cannot see a kerb or stairs going down.
-            space.cells[ranges.from_scan(frame.scan, pose, stamp_s, reach_m).cells == Cell.BLOCKED] = Cell.BLOCKED
+        # Beside the camera's own, other ranges add obstacles but never free ground: a scan cannot see a kerb.
+        for ranges in filter(None, (frame.scan, frame.cloud)):
+            space.mark(view_of(ranges, robot, pose, stamp_s, reach_m).obstacles_m[:, :2], Cell.BLOCKED)
         return space
 
     def _embedder(self) -> "Embedder":

@@ -1,84 +1,169 @@
-"""Free space from a depth image or a laser scan. No torch: the follower's guard uses this."""
+"""Free space and obstacles from a depth image, a point cloud or a laser scan. No torch: the follower uses this."""
 
-from functools import lru_cache
+import math
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-from preact_nav_core.geometry import Camera, Floats, Pose
+from preact_nav_core.geometry import Floats, Mask, Pose
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace
-from preact_nav_core.observation import Depth, Scan
-from preact_nav_core.perception.projection import project_to_grid
+from preact_nav_core.observation import Cloud, Depth, Ranges, Scan
+from preact_nav_core.perception.ground_plane import fit_ground
+from preact_nav_core.perception.range_image import RangeImage
+from preact_nav_core.perception.sight import Sight
+from preact_nav_core.perception.terrain import Terrain, label_terrain
 from preact_nav_core.settings.robot import RobotSettings
 
-_DEPTH_COLUMNS = 160  # a 5 cm pole still fills a column at 4 m
-_RAMP_SLOPE = 0.1  # a little steeper than a wheelchair ramp's 1:12
-_HEIGHT_NOISE_PER_M = 0.003  # by trial, with the simulator's depth noise
+_ROWS_PER_M, _FEWEST_ROWS, _MOST_ROWS = 15, 90, 180  # far ground is seen edge-on, and needs more of them
 _HEADROOM_M = 0.1  # one cell
-_TOO_CLOSE_M = 0.05  # where a reading of -inf is placed
+_SAMPLE_M = 0.7 * CELL_M  # a line sampled so finely misses no cell
+_BRIDGED_M, _BRIDGED_ROWS = 0.25, 3  # over scattered holes
+_BETWEEN_RINGS_M = 1.0  # of a 3-D lidar. As the robot moves, the rings sweep the ground between them.
+_BLIND_SLACK_M = 0.25
+_GROUND = (Cell.FREE, Cell.ASSUMED)
+_AHEAD_RAD = math.radians(25)
+_TOO_CLOSE_SHARE = 0.3  # of the bearings ahead: a leg at half a metre
+_SHADOW_ASSUMED_M = 1.0  # behind the robot's own mast
 
 
-def from_depth(depth: Depth, robot: RobotSettings, pose: Pose, stamp_s: float, reach_m: float) -> FreeSpace:
-    points_m, camera = depth_points(depth, _DEPTH_COLUMNS)
-    range_m = np.hypot(points_m[..., 0], points_m[..., 1])
-    labels, above_m = _follow_ground(points_m[..., 2], range_m, robot.max_step_m + _HEIGHT_NOISE_PER_M * range_m)
-    standing = labels == Cell.BLOCKED
-    # The foot of a wall is as low as the ground, but says nothing of the ground behind it.
-    for rows in (1, 2):
-        foot = standing[:-rows] & (np.abs(range_m[:-rows] - range_m[rows:]) < 0.05 * range_m[rows:])
-        labels[rows:][foot] = Cell.UNKNOWN
-    labels[standing] = Cell.UNKNOWN
+@dataclass(frozen=True, eq=False)
+class RangeView:
+    """One measurement, with what the guard needs to remember its obstacles and to forget them."""
 
-    space = project_to_grid(labels, camera, FreeSpace.unknown(reach_m, pose, stamp_s))
-    in_the_way = standing & (above_m < max(robot.height_m, camera.mount.height_m) + _HEADROOM_M)
-    space.mark(points_m[in_the_way][:, :2], Cell.BLOCKED)
-    return space
+    space: FreeSpace
+    obstacles_m: Floats  # N x (right, forward, height over the ground); 0 where the height is not known
+    sight: Sight | None = None
+    too_close: bool = False  # something ahead may be nearer than the sensor can measure
+
+    @classmethod
+    def of_cells(cls, space: FreeSpace) -> "RangeView":
+        rows, columns = np.nonzero(space.cells == Cell.BLOCKED)
+        places_m = (np.column_stack([columns, rows]) - space.size // 2) * CELL_M
+        return cls(space, np.column_stack([places_m, np.zeros(len(rows))]))
 
 
-def from_scan(scan: Scan, pose: Pose, stamp_s: float, reach_m: float) -> FreeSpace:
+def view_of(ranges: Ranges, robot: RobotSettings, pose: Pose, stamp_s: float, reach_m: float) -> RangeView:
     space = FreeSpace.unknown(reach_m, pose, stamp_s)
-    ranges_m = np.nan_to_num(scan.ranges_m, nan=0.0, posinf=scan.max_range_m, neginf=_TOO_CLOSE_M)
-    beams = np.column_stack([np.cos(scan.angles_rad), np.sin(scan.angles_rad)])
+    match ranges:
+        case Depth():
+            rows = int(np.clip(_ROWS_PER_M * reach_m, _FEWEST_ROWS, _MOST_ROWS))
+            return _from_image(RangeImage.of_depth(ranges, rows), robot, space)
+        case Cloud():
+            return _from_image(RangeImage.of_cloud(ranges), robot, space)
+        case Scan():
+            return _from_scan(ranges, robot, space)
+
+
+def _from_image(image: RangeImage, robot: RobotSettings, space: FreeSpace) -> RangeView:
+    points_m = image.points_m
+    usable = np.isfinite(points_m[..., 0])
+    close = usable & (np.hypot(points_m[..., 0], points_m[..., 1]) < robot.outline.radius_m)
+    usable[close] = robot.outline.gap_m(points_m[close][:, :2]) > 0  # the rest are of the robot itself
+
+    plane = fit_ground(image, usable, robot)
+    terrain = label_terrain(image, usable, plane, robot)
+    _paint_ground(space, terrain, image.is_dense)
+
+    top_m = max(robot.height_m, float(image.origin_m[2])) + _HEADROOM_M
+    in_the_way = (terrain.labels == Cell.BLOCKED) & (terrain.above_m < top_m)
+    space.mark(points_m[in_the_way][:, :2], Cell.BLOCKED)
+    _assume_under_the_view(space, terrain)
+
+    sight = Sight(image, plane)
+    obstacles_m = _one_for_each_cell(image, in_the_way, terrain, sight, space)
+    return RangeView(space, obstacles_m, sight, image.is_dense and _is_blinded_ahead(image))
+
+
+def _paint_ground(space: FreeSpace, terrain: Terrain, is_dense: bool) -> None:
+    """Each labelled ray marks its own place, and half the way to those above and below it."""
+    labels, places_m = terrain.labels, terrain.on_ground_m
+    farthest_m = space.reach_m + _BETWEEN_RINGS_M
+    on_grid = (np.abs(places_m[..., 0]) < farthest_m) & (np.abs(places_m[..., 1]) < farthest_m)
+    flat = on_grid & (labels != Cell.UNKNOWN) & (labels != Cell.BLOCKED)
+
+    # Column by column, so that each ray follows the labelled one below it.
+    labelled = (labels != Cell.UNKNOWN).T
+    columns = np.nonzero(labelled)[0]
+    is_flat, own_kinds = flat.T[labelled], labels.T[labelled]
+    own_m = np.column_stack([places_m[..., 0].T[labelled], places_m[..., 1].T[labelled]])
+    steps_m = own_m[1:] - own_m[:-1]
+    gaps_m = np.hypot(steps_m[:, 0], steps_m[:, 1])
+    longest_m = np.full(len(gaps_m), _BETWEEN_RINGS_M)
+    if is_dense:
+        longest_m = np.maximum(_BRIDGED_M, _BRIDGED_ROWS * terrain.pixel_m.T[labelled][1:])
+    joined = is_flat[1:] & is_flat[:-1] & (columns[1:] == columns[:-1])
+    lower = np.flatnonzero(joined & (gaps_m > _SAMPLE_M) & (gaps_m <= longest_m))
+
+    counts = (gaps_m[lower] // _SAMPLE_M).astype(np.intp)
+    numbers = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    shares = (numbers + 1) / np.repeat(counts + 1, counts)
+    lower = np.repeat(lower, counts)
+    samples_m = np.vstack([own_m[is_flat], own_m[lower] + shares[:, None] * steps_m[lower]])
+    kinds = np.concatenate([own_kinds[is_flat], own_kinds[lower + (shares >= 1 / 2)]])
+
+    grid_rows, grid_columns, inside = space.index(samples_m)
+    for kind in (Cell.FREE, Cell.ASSUMED, Cell.NO_RETURN, Cell.DROP):
+        chosen = inside & (kinds == kind)
+        painted = np.zeros_like(space.cells)
+        painted[grid_rows[chosen], grid_columns[chosen]] = 1
+        # Far off, neighbouring columns lie more than a cell apart.
+        between = cv2.morphologyEx(painted, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+        space.cells[(painted > 0) | ((between > 0) & (space.cells == Cell.UNKNOWN))] = kind
+
+
+def _assume_under_the_view(space: FreeSpace, terrain: Terrain) -> None:
+    """Straight ahead, as far as the first ground seen, if that is free and is the nearest that can be seen."""
+    free = np.isin(terrain.labels, _GROUND)
+    labelled = terrain.labels != Cell.UNKNOWN
+    first = labelled.argmax(axis=0), np.arange(labelled.shape[1])
+    if not free[first].any():
+        return
+    blind_m = float(np.median(np.linalg.norm(terrain.on_ground_m[first][free[first]], axis=1))) + _BLIND_SLACK_M
+
+    ahead = space.cells[space.size // 2 :]
+    first_rows = (ahead != Cell.UNKNOWN).argmax(axis=0)
+    opens_on_free = np.isin(ahead[first_rows, np.arange(space.size)], _GROUND) & (first_rows * CELL_M <= blind_m)
+    ahead[opens_on_free & (np.arange(len(ahead))[:, None] < first_rows)] = Cell.ASSUMED
+
+
+def _one_for_each_cell(image: RangeImage, standing: Mask, terrain: Terrain, sight: Sight, space: FreeSpace) -> Floats:
+    """The point that will stay in view the longest as the robot comes near: the one most level with the sensor."""
+    rows, columns = np.nonzero(standing)
+    points_m = np.column_stack([image.points_m[standing][:, :2], terrain.above_m[standing]]).astype(float)
+    at_the_edge = ~sight.well_inside(np.column_stack([columns, rows]).astype(float))
+    order = np.lexsort([np.abs(points_m[:, 2] - image.origin_m[2]), at_the_edge])
+
+    grid_rows, grid_columns, inside = space.index(points_m[order, :2])
+    _, firsts = np.unique((grid_rows * space.size + grid_columns)[inside], return_index=True)
+    return np.asarray(points_m[order[inside][firsts]])
+
+
+def _is_blinded_ahead(image: RangeImage) -> bool:
+    """Whether much of the view ahead has no reading from the horizon down, or reads as too close."""
+    rays = image.rays
+    ahead = np.abs(np.arctan2(rays[len(rays) // 2, :, 0], rays[len(rays) // 2, :, 1])) < _AHEAD_RAD
+    downward = rays[..., 2] < 0
+    blank = (np.isfinite(image.readings) & downward).sum(axis=0) == 0
+    too_close = np.isneginf(image.readings).mean(axis=0) > _TOO_CLOSE_SHARE / 2
+    return bool(ahead.any() and (blank | too_close)[ahead].mean() > _TOO_CLOSE_SHARE)
+
+
+def _from_scan(scan: Scan, robot: RobotSettings, space: FreeSpace) -> RangeView:
+    beams = np.column_stack([np.cos(scan.angles_rad), np.sin(scan.angles_rad)]) @ scan.mount.local_from_body[:2, :2].T
     origin_m = scan.mount.position_m[:2]
-    ends_m = origin_m + (beams @ scan.mount.local_from_body[:2, :2].T) * np.minimum(ranges_m, 2 * reach_m)[:, None]
-    # An invalid beam has no length, so it cuts a notch of unknown ground into the outline.
-    outline = np.vstack([origin_m, ends_m]) / CELL_M + space.size // 2
-    cv2.fillPoly(space.cells, [np.rint(outline).astype(np.int32)], int(Cell.FREE))
-    space.mark(ends_m[(ranges_m > 0) & (ranges_m < scan.max_range_m)], Cell.BLOCKED)
-    return space
+    ranges_m = np.nan_to_num(scan.ranges_m, nan=0.0, posinf=scan.max_range_m, neginf=0.0)
+    ends_m = origin_m + beams * np.minimum(ranges_m, 2 * space.reach_m)[:, None]
+    hits = (ranges_m > 0) & (ranges_m < scan.max_range_m)
+    own = hits & (robot.outline.gap_m(ends_m) < 0)
 
+    # A beam without a reading has no length, so it cuts a notch of unknown ground into the outline.
+    behind_own_m = origin_m + beams * (robot.outline.radius_m + _SHADOW_ASSUMED_M)
+    for kind, outline_m in ((Cell.ASSUMED, behind_own_m), (Cell.FREE, origin_m)):
+        corners = np.vstack([origin_m, np.where(own[:, None], outline_m, ends_m)]) / CELL_M + space.size // 2
+        cv2.fillPoly(space.cells, [np.rint(corners).astype(np.int32)], int(kind))
+    space.mark(ends_m[hits & ~own], Cell.BLOCKED)
 
-def depth_points(depth: Depth, columns: int) -> tuple[Floats, Camera]:
-    """Local points of a depth image thinned to at most `columns`, NaN where it has none, and their camera."""
-    camera = depth.camera.at_most(columns)
-    metres = cv2.resize(depth.metres, (camera.width, camera.height), interpolation=cv2.INTER_NEAREST_EXACT)
-    metres = np.nan_to_num(metres, nan=np.nan, posinf=np.nan, neginf=_TOO_CLOSE_M)
-    return camera.mount.position_m + pixel_rays(camera) * np.where(metres > 0, metres, np.nan)[..., None], camera
-
-
-@lru_cache(maxsize=8)
-def pixel_rays(camera: Camera) -> Floats:
-    """`Camera.rays` of every pixel. Do not write to it."""
-    return camera.rays(camera.pixels).astype(np.float32)
-
-
-def _follow_ground(height_m: Floats, range_m: Floats, tolerance_m: Floats) -> tuple[NDArray[np.uint8], Floats]:
-    """Each pixel's label and its height over the ground, which is followed up the image so that ramps stay ground."""
-    level_m, last_m = np.zeros((2, height_m.shape[1]), np.float32)
-    fallen = np.zeros(height_m.shape[1], bool)
-    labels, above_m = np.zeros(height_m.shape, np.uint8), np.empty_like(height_m)
-    for row in reversed(range(len(height_m))):
-        above = above_m[row] = height_m[row] - level_m
-        # Far off, noise is as large as a kerb. Ground that has fallen away must come well back up to count again.
-        drop = above < -tolerance_m[row] * np.where(fallen, 0.5, 1.0)
-        ground = ~drop & (above <= tolerance_m[row])
-        labels[row] = ground * Cell.FREE + drop * Cell.DROP + (above > tolerance_m[row]) * Cell.BLOCKED
-        fallen = drop | (fallen & ~ground)
-        # The cap stops the level from jumping across ground that an obstacle hid.
-        rise_m = _RAMP_SLOPE * np.minimum(np.maximum(range_m[row] - last_m, 0.0), 0.5)
-        level_m += np.where(ground, np.minimum(np.maximum(above, -rise_m), rise_m), 0.0)
-        # The median keeps one column from climbing a pole's foot or a dropped reading.
-        level_m = np.asarray(cv2.medianBlur(level_m[None], 5)[0], np.float32)
-        last_m = np.where(ground, np.maximum(range_m[row], last_m), last_m)
-    return labels, above_m
+    ahead = np.abs(np.arctan2(beams[:, 0], beams[:, 1])) < _AHEAD_RAD
+    too_close = bool(ahead.any() and np.isneginf(scan.ranges_m[ahead]).mean() > _TOO_CLOSE_SHARE)
+    return replace(RangeView.of_cells(space), too_close=too_close)

@@ -8,7 +8,7 @@ from scipy.ndimage import grey_closing
 from preact_nav_core.geometry import Camera, Floats, Mask
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace
 from preact_nav_core.observation import Depth, Frame
-from preact_nav_core.perception.ranges import depth_points, pixel_rays
+from preact_nav_core.perception.range_image import RangeImage, pixel_rays
 
 FAR_M = 40.0  # so far that a step of the robot hardly moves it in the picture
 _BEARINGS = 721  # every half degree
@@ -53,7 +53,7 @@ def nearest_depth(points_m: Floats, camera: Camera) -> Floats:
 
 def _registered(depth: Depth, camera: Camera) -> Floats:
     """The depth image as the colour camera would see it."""
-    points_m, _ = depth_points(depth, camera.width)
+    points_m = RangeImage.of_depth(depth, round(depth.camera.height * camera.width / depth.camera.width)).points_m
     return nearest_depth(points_m.reshape(-1, 3), camera)
 
 

@@ -10,9 +10,10 @@ from preact_nav_core.geometry.arcs import ARC_STEP_M
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_centres_m, cell_ranges_m, distance_from
 from preact_nav_core.settings import Settings
 
-Limit = Literal["obstacle", "drop", "unseen"]
+Limit = Literal["obstacle", "drop", "no_return", "unseen"]
 
 SLACK_M = CELL_M / 2  # waypoints cut the corners of the arc that was checked
+_HAZARDS: dict[Cell, Limit] = {Cell.BLOCKED: "obstacle", Cell.DROP: "drop", Cell.NO_RETURN: "no_return"}
 
 
 class PathCheck(NamedTuple):
@@ -21,17 +22,20 @@ class PathCheck(NamedTuple):
 
 
 class Clearance:
-    """It keeps the guard's own margin, so that the guard has no cause to stop on a path that was checked here."""
+    """It keeps the guard's own margin, so that the guard has no cause to stop on a path that was checked here.
+
+    A polygon is taken as the circle that holds it, in which the robot can always turn.
+    """
 
     def __init__(self, space: FreeSpace, settings: Settings) -> None:
         self.space = space
-        self._radius_m = settings.robot.radius_m
+        self._radius_m = settings.robot.outline.radius_m
         self.margin_m = self._radius_m + settings.guard.margin_m + SLACK_M  # from the robot's centre
 
         unseen = (space.cells == Cell.UNKNOWN) & (cell_ranges_m(space.size) > self._radius_m)
         unseen[[0, -1]] = unseen[:, [0, -1]] = True
         self._to_unseen_m = distance_from(unseen)
-        self.to_hazard_m = distance_from((space.cells == Cell.BLOCKED) | (space.cells == Cell.DROP))
+        self.to_hazard_m = distance_from(np.isin(space.cells, list(_HAZARDS)))
         # A robot that is already inside the margin may still move, as long as it gets no closer.
         self.needed_m = min(self.margin_m, float(self.room_m(np.zeros(2))))
 
@@ -63,4 +67,5 @@ class Clearance:
 
     def _hazard_near(self, point_m: Floats) -> Limit:
         around_m = point_m + cell_centres_m(2 * round(self.margin_m / CELL_M) + 1)
-        return "obstacle" if (self.space.at(around_m) == Cell.BLOCKED).any() else "drop"
+        cells = self.space.at(around_m)
+        return next((limit for kind, limit in _HAZARDS.items() if kind in cells), "drop")

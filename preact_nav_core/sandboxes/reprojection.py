@@ -7,7 +7,7 @@ from preact_nav_core.geometry import Action, Camera, Floats, Image, Mask, Pose
 from preact_nav_core.harness.records import PREVIEW_FRAMES, Rollout
 from preact_nav_core.harness.seams import Progress
 from preact_nav_core.observation import Observation
-from preact_nav_core.perception.ranges import pixel_rays
+from preact_nav_core.perception.range_image import pixel_rays
 from preact_nav_core.perception.scene import FAR_M, nearest_depth, scene_of
 from preact_nav_core.sandboxes.trajectory import camera_trajectory
 from preact_nav_core.settings import Settings

@@ -12,7 +12,7 @@ from preact_nav_core.control.driver import Driver
 from preact_nav_core.geometry import Camera, Pose, resample, wrap_angle
 from preact_nav_core.geometry.free_space import Cell, FreeSpace, cell_centres_m
 from preact_nav_core.observation import Depth
-from preact_nav_core.perception.ranges import from_depth, pixel_rays
+from preact_nav_core.perception.range_image import pixel_rays
 from preact_nav_core.settings import Settings
 
 TICK_S = 0.05
@@ -31,6 +31,7 @@ class Post:
 
 class Stage:
     def __init__(self, *posts, kerb_x_m=math.inf, sensor="depth", pose=None, **changes):
+        changes = {"guard__crawl_speed_mps": 1, "guard__back_out_m": 0} | changes  # test_pavement.py has those
         self.settings = Settings().changed({key.replace("__", "."): value for key, value in changes.items()})
         self.driver, self.posts, self.kerb_x_m, self.sensor = Driver(self.settings), list(posts), kerb_x_m, sensor
         self.camera = Camera.from_fov(96, 54, 90, self.settings.camera.mount)
@@ -43,7 +44,8 @@ class Stage:
             for post in self.posts:
                 offsets_m = self.pose.to_world(cell_centres_m(space.size)) - [post.x_m, post.y_m]
                 space.cells[np.linalg.norm(offsets_m, axis=-1) < post.radius_m] = Cell.BLOCKED
-            return space
+            self.driver.see(space)
+            return
         rays, eye_m = pixel_rays(self.camera), self.camera.mount.height_m
         flat = rays[..., :2] @ self.pose.axes
         depth_m = np.where(rays[..., 2] < 0, eye_m / -rays[..., 2], 100.0)
@@ -56,15 +58,14 @@ class Stage:
             top = np.where(rays[..., 2] < 0, (post.height_m - eye_m) / rays[..., 2], 0)
             hit = np.maximum(along - half, top)
             depth_m = np.where((hit > 0) & (hit <= along + half), np.fmin(hit, depth_m), depth_m)
-        depth = Depth(depth_m.astype(np.float32), self.camera)
-        return from_depth(depth, self.settings.robot, self.pose, self.time_s, self.driver.reach_m)
+        self.driver.see_ranges(Depth(depth_m.astype(np.float32), self.camera), self.pose, self.time_s)
 
     def run(self, seconds, path_m=None, yaw_rad=0.0):
         if path_m is not None:
             self.driver.follow(np.asarray(path_m, float), yaw_rad)
         for tick in range(round(seconds / TICK_S)):
             if self.sensor and tick % 4 == 0:
-                self.driver.see(self.measure())
+                self.measure()
             command = self.driver.command(self.pose, self.time_s)
             x_m, y_m = self.pose.to_world([0, command.linear_mps * TICK_S])
             self.pose = Pose(x_m, y_m, self.pose.yaw_rad + command.angular_radps * TICK_S)
@@ -176,7 +177,7 @@ def test_stops_short_of_a_kerb():
 def test_unseen_ground_is_blocked():
     stage = Stage(sensor=None)
     assert stage.run(1, AHEAD) == "unseen_ground"
-    stage.driver.see(stage.measure())
+    stage.measure()
     for path_m in (-AHEAD, AHEAD[:, ::-1]):
         assert stage.run(5, path_m) == "unseen_ground"
     assert stage.pose.distance_to([0, 0]) < 0.1
@@ -184,7 +185,7 @@ def test_unseen_ground_is_blocked():
 
 def test_the_camera_alone_drives_slowly_and_only_over_fresh_ground():
     stage = Stage(sensor=None, guard__range_source="camera", guard__camera_memory_s=4)
-    stage.driver.see(stage.measure())
+    stage.measure()
     assert stage.run(5, AHEAD) == "unseen_ground"
     assert max(each.linear_mps for each in stage.commands) == stage.settings.guard.camera_speed_mps
     assert 1.0 < stage.pose.x_m < 1.3

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from preact_nav_core.geometry import Mount
 from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.observation import Depth, Scan
-from preact_nav_core.perception import ranges
 from preact_nav_core.perception.level_ground import from_ground_labels
+from preact_nav_core.perception.range_image import pixel_rays
+from preact_nav_core.perception.ranges import view_of
 from preact_nav_core.planning.clearance import Clearance
 from preact_nav_core.settings import Settings
 from preact_nav_core.settings.robot import RobotSettings
@@ -19,10 +20,10 @@ WHERE = ORIGIN, 0.0, 8.0
 def seen(height_at):
     """Free space from the depth image of a height field, found by marching each ray."""
     depths_m = np.arange(0.2, 9, 0.03, dtype=np.float32)
-    points_m = CAMERA.mount.position_m + ranges.pixel_rays(CAMERA)[..., None, :] * depths_m[:, None]
+    points_m = CAMERA.mount.position_m + pixel_rays(CAMERA)[..., None, :] * depths_m[:, None]
     under = points_m[..., 2] <= height_at(points_m[..., 0], points_m[..., 1])
     metres = np.where(under.any(axis=-1), depths_m[under.argmax(axis=-1)], np.inf)
-    return ranges.from_depth(Depth(metres, CAMERA), RobotSettings(), *WHERE)
+    return view_of(Depth(metres, CAMERA), RobotSettings(), *WHERE).space
 
 
 def check(space, right_m, forward_m):
@@ -56,23 +57,23 @@ def test_ground_beside_and_behind_is_unseen():
 
 @pytest.mark.parametrize("reading", [np.nan, np.inf, -np.inf, 0.0])
 def test_invalid_depth_is_never_free(reading):
-    space = ranges.from_depth(Depth(np.full((90, 160), reading, np.float32), CAMERA), RobotSettings(), *WHERE)
-    assert check(space, 0, 2).clear_m <= 0.1
-    assert (space.cells == Cell.BLOCKED).any() == (reading == -np.inf)
+    view = view_of(Depth(np.full((90, 160), reading, np.float32), CAMERA), RobotSettings(), *WHERE)
+    assert check(view.space, 0, 2).clear_m <= 0.1
+    assert view.too_close
 
 
 @given(st.floats(-3, 3), st.floats(1, 6))
 def test_a_scan_marks_its_hit_and_frees_the_ground_before_it(angle_rad, range_m):
     angles_rad = np.linspace(-np.pi, np.pi, 360, endpoint=False)
     ranges_m = np.where(abs(angles_rad - angle_rad) < 0.1, range_m, np.inf)
-    space = ranges.from_scan(Scan(ranges_m, angles_rad, 10.0, Mount()), *WHERE)
+    space = view_of(Scan(ranges_m, angles_rad, 10.0, Mount()), RobotSettings(), *WHERE).space
     direction = np.array([-np.sin(angle_rad), np.cos(angle_rad)])  # counter-clockwise is to the left
     assert Clearance(space, Settings()).room_m(direction * range_m) <= 0.15
     assert space.at(direction * range_m / 2) == Cell.FREE
 
 
 def test_a_scan_of_nan_shows_nothing_free():
-    space = ranges.from_scan(Scan(np.full(90, np.nan), np.linspace(-1, 1, 90), 10.0), *WHERE)
+    space = view_of(Scan(np.full(90, np.nan), np.linspace(-1, 1, 90), 10.0), RobotSettings(), *WHERE).space
     assert check(space, 0, 2).clear_m <= 0.1
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from preact_nav_core.control.guard import Guard
 from preact_nav_core.geometry import resample
 from preact_nav_core.geometry.free_space import Cell, FreeSpace, cell_centres_m
+from preact_nav_core.perception.ranges import RangeView
 from preact_nav_core.planning.clearance import Clearance
 from preact_nav_core.settings import Settings
 
@@ -23,7 +24,7 @@ def verdicts(gap_m, radius_m, margin_m):
     gate = (np.abs(forward_m - 2) < 0.15) & (np.abs(right_m) >= gap_m / 2)
     space.cells[:] = np.where(gate, Cell.BLOCKED, Cell.FREE)
     guard = Guard(settings)
-    guard.see(space)
+    guard.see(RangeView.of_cells(space))
     hazard = guard.clearance(resample(AHEAD_M, 0.05), ORIGIN, 0.0).hazard
     return Clearance(space, settings).check(AHEAD_M).limit is None, hazard in (None, "unseen_ground")
 

@@ -34,7 +34,7 @@ _CLOSE_CALL_M = 2.0  # two frontiers whose costs differ by less are the VLM's to
 _SHORTEST_REVISION_M = 0.4
 
 _NOTICEABLE_M = 2 * ARC_STEP_M
-_CONFLICTS = {"obstacle": "an obstacle", "drop": "a kerb or a drop"}
+_CONFLICTS = {"obstacle": "an obstacle", "drop": "a kerb or a drop", "no_return": "a patch that gives no depth"}
 
 
 class GroundedReasoner:
