@@ -10,6 +10,8 @@ class SimSettings(Section):
     """Decisions allowed in a simulated episode."""
     step_m: float = Field(default=2.0, ge=0.3, le=20)
     """Most that is driven of an action before the next decision, without ROS."""
+    think_s: float = Field(default=0.4, ge=0, le=30)
+    """Simulated time that each decision takes, without ROS. The robot goes on along its last path meanwhile."""
     depth: bool = True
     """Give the camera depth. Without it, `guard.range_source=depth` is taken as `camera`."""
     depth_range_m: float = Field(default=8.0, ge=1, le=100)
@@ -17,8 +19,12 @@ class SimSettings(Section):
     width: int = Field(default=640, ge=160, le=1920)
     """Image width in pixels. The height is 9/16 of it."""
     noise: float = Field(default=1.0, ge=0, le=10)
-    """Scale of the noise in depth, scans and odometry."""
+    """Scale of the errors in depth, scans and odometry, wheel slip included."""
+    rough: bool = True
+    """Give the ground ramps and humps, and let the body bounce and the wheels slip."""
+    clutter: bool = True
+    """Put parcels, small animals and things that give no depth by the route."""
     people: bool = True
-    """Put people on the pavements."""
+    """Put people on the pavements. Without them there are no animals either."""
     end_on_collision: bool = True
     """End the episode at the first collision that the robot causes. Leaving a kerb is one."""

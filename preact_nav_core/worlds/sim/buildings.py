@@ -67,6 +67,10 @@ def divide(side: Side, rng: Generator) -> list[Lot]:
     ]
 
 
+def door(lot: Lot, *, is_shop: bool) -> Pen:
+    return lot.pen.at(0 if is_shop else lot.width_m / 4, 0)
+
+
 def house(lot: Lot) -> None:
     pen, bay_m = lot.pen, lot.width_m / 2
     for x, opening in ((-bay_m / 2, "window"), (bay_m / 2, "door")):

@@ -10,7 +10,7 @@ from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import dijkstra
 
 from preact_nav_core.geometry import Floats, Image, Mask, resample
-from preact_nav_core.worlds.sim.sketch import Picture, Solids
+from preact_nav_core.worlds.sim.sketch import WET, Picture, Solids
 from preact_nav_core.worlds.sim.streets import Rectangle
 from preact_nav_core.worlds.sim.textures import COLOURS
 from preact_nav_core.worlds.sim.town import Town
@@ -34,11 +34,15 @@ class Ground:
         centres_m, halves_m = self.solids.centres_m, np.maximum(self.solids.halves_m, 0.51 * PIXEL_M)
         for left, bottom, right, top in np.hstack([centres_m - halves_m, centres_m + halves_m]).tolist():
             clear[_window((left, bottom, right, top))] = False
+        for piece in town.pieces:
+            if piece.paint == WET:  # harmless, but a robot cannot tell it from a hole
+                (x, y, _), (width_m, depth_m) = piece.centre_m, piece.extent_m
+                clear[_window((x - width_m / 2, y - depth_m / 2, x + width_m / 2, y + depth_m / 2))] = False
         clear[[0, -1]] = clear[:, [0, -1]] = False
         self._clearance_m = (cv2.distanceTransform(clear.astype(np.uint8), cv2.DIST_L2, 5) - 0.5) * PIXEL_M
 
     def clearance_m(self, points_m: ArrayLike) -> Floats:
-        """Distance to the nearest fixed obstacle or kerb."""
+        """Distance to the nearest fixed obstacle, wet patch or kerb."""
         return np.asarray(self._clearance_m[self._index(points_m)])
 
     def on_road(self, points_m: ArrayLike) -> Mask:
@@ -55,7 +59,7 @@ class Ground:
         for rectangle in self._town.streets.crossings:
             image[_window(rectangle)] = 250, 250, 246
         for piece in sorted(self._town.pieces, key=lambda piece: piece.top_m):
-            if piece.is_solid:
+            if piece.is_solid or piece.paint == WET:
                 (x, y, _), (width, depth) = piece.centre_m, np.maximum(piece.extent_m, 2 * PIXEL_M) / 2
                 colour = (84, 130, 60) if isinstance(piece.paint, Picture) else piece.paint
                 is_building = piece.top_m > 5

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from preact_nav_core.geometry import Floats
-from preact_nav_core.worlds.sim.sketch import Piece, Shape
+from preact_nav_core.worlds.sim.sketch import Facet, Piece, Shape
 
 _TURNS = [np.linalg.matrix_power(np.array([[0.0, -1, 0], [1, 0, 0], [0, 0, 1]]), turns) for turns in range(4)]
 _SIDES = 10
@@ -28,8 +28,10 @@ def merge(meshes: list[Mesh]) -> Mesh:
     return Mesh(vertices, normals, uv, faces)
 
 
-def mesh_of(piece: Piece, texel: tuple[float, float] | None) -> Mesh:
+def mesh_of(piece: Piece | Facet, texel: tuple[float, float] | None) -> Mesh:
     """`texel` is where a plain colour lies in the palette."""
+    if isinstance(piece, Facet):
+        return _quad(piece.corners_m)._replace(uv=piece.uv if texel is None else np.tile(texel, (4, 1)))
     unit, turn, size_m = _unit(piece.shape), _TURNS[piece.quarter_turns].T, np.array(piece.size_m)
     # Pictures repeat upwards from their lower edge.
     uv = (unit.uv - [0, 1]) * piece.repeats + [0, 1] if texel is None else np.broadcast_to(texel, unit.uv.shape)

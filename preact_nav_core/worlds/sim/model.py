@@ -1,4 +1,4 @@
-"""The town and its people as a MuJoCo model. MuJoCo only draws it: nothing here has physics."""
+"""The town, its people and its animals as a MuJoCo model. MuJoCo only draws it: nothing here has physics."""
 
 import math
 from collections import defaultdict
@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from preact_nav_core.geometry import Image
+from preact_nav_core.worlds.sim.animals import Animal
 from preact_nav_core.worlds.sim.graphics import load_mujoco
 from preact_nav_core.worlds.sim.meshes import Mesh, merge, mesh_of
 from preact_nav_core.worlds.sim.people import Person
-from preact_nav_core.worlds.sim.sketch import SHADOW, Colour, Picture, Piece
+from preact_nav_core.worlds.sim.sketch import DARK, SHADOW, Colour, Facet, Picture, Piece
 
 NEAR_M, FAR_M = 0.05, 150.0
 _TILE_M = 10.0  # pieces are merged within a tile, so that tiles out of view can be skipped
@@ -40,13 +41,18 @@ _WORLD = """
 
 
 def compile_model(
-    pieces: list[Piece], people: Sequence[Person], size: tuple[int, int], fovy_deg: float, sky: Sequence[float]
+    pieces: Sequence[Piece | Facet],
+    people: Sequence[Person],
+    animals: Sequence[Animal],
+    size: tuple[int, int],
+    fovy_deg: float,
+    sky: Sequence[float],
 ) -> Any:
-    """Each person is five mocap bodies: trunk, two legs, two arms."""
+    """Each person is five mocap bodies: trunk, two legs, two arms. After them, each animal is one."""
     width, height = size
     sky_text = " ".join(map(str, sky))
     builder = _Builder(_WORLD.format(width=width, height=height, near=NEAR_M, far=FAR_M, fovy=fovy_deg, sky=sky_text))
-    tiles: dict[tuple[int, ...], list[Piece]] = defaultdict(list)
+    tiles: dict[tuple[int, ...], list[Piece | Facet]] = defaultdict(list)
     for piece in pieces:
         tiles[tuple(math.floor(axis_m / _TILE_M) for axis_m in piece.centre_m[:2])].append(piece)
     for tile in tiles.values():
@@ -54,6 +60,8 @@ def compile_model(
     for person in people:
         for part, copies in zip(person.figure(), (1, 2, 2), strict=True):
             builder.attach(part, [builder.spec.worldbody.add_body(mocap=True) for _ in range(copies)])
+    for animal in animals:
+        builder.attach(animal.figure(), [builder.spec.worldbody.add_body(mocap=True)])
     return builder.compile()
 
 
@@ -65,21 +73,25 @@ class _Builder:
         self._pictures: dict[Picture, str] = {}
         self._meshes = 0
 
-    def attach(self, pieces: list[Piece], bodies: list[Any]) -> None:
+    def attach(self, pieces: Sequence[Piece | Facet], bodies: list[Any]) -> None:
         by_material: dict[str, list[Mesh]] = defaultdict(list)
+        dark: dict[Colour, list[Mesh]] = defaultdict(list)
         for piece in pieces:
             if isinstance(piece.paint, Picture):
                 material, texel = self._pictures.setdefault(piece.paint, f"picture{len(self._pictures)}"), None
+            elif piece.paint in DARK:
+                dark[piece.paint].append(mesh_of(piece, (0.0, 0.0)))
+                continue
             else:
                 row, column = divmod(self._colours.setdefault(piece.paint, len(self._colours)), _PALETTE)
                 material = "shadow" if piece.paint == SHADOW else "palette"
                 texel = (column + 0.5) / _PALETTE, (row + 0.5) / _PALETTE
             by_material[material].append(mesh_of(piece, texel))
         for material, meshes in by_material.items():
-            name = self._add_mesh(merge(meshes))
-            for body in bodies:
-                kind = self._mujoco.mjtGeom.mjGEOM_MESH
-                body.add_geom(type=kind, meshname=name, material=material, contype=0, conaffinity=0)
+            self._add_geoms(meshes, bodies, material=material)
+        # Only these have a colour and no material, so they alone stay dark when depth is drawn without materials.
+        for colour, meshes in dark.items():
+            self._add_geoms(meshes, bodies, rgba=[*(channel / 255 for channel in colour), 1.0])
 
     def compile(self) -> Any:
         palette = np.zeros((_PALETTE**2, 3), np.uint8)
@@ -88,6 +100,11 @@ class _Builder:
         for picture, name in self._pictures.items():
             self._add_material(name, _drawn(picture))
         return self.spec.compile()
+
+    def _add_geoms(self, meshes: list[Mesh], bodies: list[Any], **looks: object) -> None:
+        name, kind = self._add_mesh(merge(meshes)), self._mujoco.mjtGeom.mjGEOM_MESH
+        for body in bodies:
+            body.add_geom(type=kind, meshname=name, contype=0, conaffinity=0, **looks)
 
     def _add_mesh(self, mesh: Mesh) -> str:
         self._meshes += 1

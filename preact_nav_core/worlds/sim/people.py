@@ -48,6 +48,11 @@ class Person:
     def stride_rad(self) -> float:
         return 0.0 if self.standing_s > 0 or self.waited_s else 0.3 * math.sin(4.5 * self.along_m)
 
+    def would_tread_on(self, centre_m: Floats, radius_m: float) -> bool:
+        """Whether a thing of this size would lie in the line that they walk."""
+        along_m = min(max(float((centre_m - self.start_m) @ self.direction), 0.0), self.length_m)
+        return math.dist(centre_m, self.start_m + along_m * self.direction) < RADIUS_M + radius_m
+
     def step(self, step_s: float, robot_m: Floats, robot_radius_m: float) -> None:
         if self.standing_s > 0:
             self.standing_s -= step_s

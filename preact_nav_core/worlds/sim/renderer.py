@@ -10,7 +10,9 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from preact_nav_core.geometry import Camera, Floats, Image, Pose
+from preact_nav_core.geometry import Camera, Floats, Image
+from preact_nav_core.worlds.sim.animals import Animal
+from preact_nav_core.worlds.sim.body import Stance
 from preact_nav_core.worlds.sim.graphics import load_mujoco, open_context
 from preact_nav_core.worlds.sim.model import FAR_M, NEAR_M, compile_model
 from preact_nav_core.worlds.sim.people import HIP_M, SHOULDER_M, Person
@@ -27,18 +29,21 @@ _CLOUD_PERIOD_S = 70.0
 _JOINTS_M = np.array([[0, 0, 0], [0, 0.09, HIP_M], [0, -0.09, HIP_M], [0, 0.22, SHOULDER_M], [0, -0.22, SHOULDER_M]])
 _SWINGS = np.array([0.0, 1.0, -1.0, -0.8, 0.8])
 _HIDDEN_GROUP = 5
+_DARKEST_GREY = 52  # without materials, dark paints have a red of under 40 and the rest of over 65
 
 
 class Renderer:
-    def __init__(self, scenario: Scenario, people: Sequence[Person], camera: Camera) -> None:
+    def __init__(self, scenario: Scenario, people: Sequence[Person], animals: Sequence[Animal], camera: Camera) -> None:
         self._mujoco = mujoco = load_mujoco()
         self._gl = open_context()
         self._people, self._size = people, (camera.width, camera.height)
+        self._animals, self._terrain = animals, scenario.terrain
         # Colour is drawn larger and shrunk, to smooth its edges. Multisampling would shift the depth as well.
         self._fine = fine = camera.resized(camera.width * 3 // 2, camera.height * 3 // 2)
         self._sun, ambient, sky = _WEATHERS[scenario.seed % len(_WEATHERS)]
         fovy_deg = math.degrees(2 * math.atan(camera.height / 2 / camera.fy))
-        self._model = model = compile_model(scenario.town.pieces, people, (fine.width, fine.height), fovy_deg, sky)
+        pieces = (*scenario.town.pieces, *scenario.terrain.facets)
+        self._model = model = compile_model(pieces, people, animals, (fine.width, fine.height), fovy_deg, sky)
         model.vis.headlight.ambient[:] = ambient
         model.light_dir[0] = 0.66 * math.cos(scenario.seed + 1), 0.66 * math.sin(scenario.seed + 1), -0.75
         self._materials = model.geom_matid.copy()
@@ -55,34 +60,40 @@ class Renderer:
         self.close = weakref.finalize(self, _free, self._gl, self._context)
         atexit.register(self.close)  # registered after MuJoCo's own handler, so it runs while EGL is still up
 
-    def colour(self, pose: Pose, floor_m: float, time_s: float) -> Image:
+    def colour(self, stance: Stance, time_s: float) -> Image:
         cloud = 0.7 + 0.3 * math.cos(math.tau * time_s / _CLOUD_PERIOD_S)
         self._model.light_diffuse[0] = np.multiply(self._sun, cloud)
         rgb = np.empty((self._fine.height, self._fine.width, 3), np.uint8)
-        self._draw(self._fine, pose, floor_m, FAR_M, textured=True)
+        self._draw(self._fine, stance, FAR_M, textured=True)
         self._mujoco.mjr_readPixels(rgb, None, self._viewport(self._fine), self._context)
         return np.asarray(cv2.resize(cv2.flip(rgb, 0), self._size, interpolation=cv2.INTER_AREA), np.uint8)
 
-    def depth(self, camera: Camera, pose: Pose, floor_m: float, reach_m: float) -> Floats:
-        """For the camera or a smaller copy of it. Infinite beyond `reach_m`."""
+    def depth(self, camera: Camera, stance: Stance, reach_m: float) -> Floats:
+        """For the camera or a smaller copy of it. Infinite beyond `reach_m`, and NaN on dark things."""
         buffer = np.empty((camera.height, camera.width), np.float32)
-        self._draw(camera, pose, floor_m, reach_m, textured=False)
-        self._mujoco.mjr_readPixels(None, buffer, self._viewport(camera), self._context)
-        depth_m = NEAR_M * FAR_M / (NEAR_M + buffer[::-1] * (FAR_M - NEAR_M))
-        return np.where(depth_m < reach_m, depth_m, np.inf)
+        self._draw(camera, stance, reach_m, textured=False)
+        dark_in_view = (self._model.geom_group[self._materials < 0] != _HIDDEN_GROUP).any()
+        greys = np.empty((camera.height, camera.width, 3), np.uint8) if dark_in_view else None
+        self._mujoco.mjr_readPixels(greys, buffer, self._viewport(camera), self._context)
+        depth_m: Floats = NEAR_M * FAR_M / (NEAR_M + buffer[::-1] * (FAR_M - NEAR_M))
+        beyond = depth_m >= reach_m
+        if greys is not None:
+            depth_m[greys[::-1, :, 0] < _DARKEST_GREY] = np.nan
+        depth_m[beyond] = np.inf
+        return depth_m
 
     def _viewport(self, camera: Camera) -> Any:
         return self._mujoco.MjrRect(0, 0, camera.width, camera.height)
 
-    def _draw(self, camera: Camera, pose: Pose, floor_m: float, reach_m: float, *, textured: bool) -> None:
+    def _draw(self, camera: Camera, stance: Stance, reach_m: float, *, textured: bool) -> None:
         mujoco, model, data, scene = self._mujoco, self._model, self._data, self._scene
         self._pose_people()
+        self._pose_animals()
         mujoco.mj_kinematics(model, data)
         mujoco.mj_camlight(model, data)
-        town_from_local = np.eye(3)
-        town_from_local[:2, :2] = pose.axes.T
+        town_from_local = stance.town_from_local
         optical = town_from_local @ camera.mount.local_from_optical
-        data.cam_xpos[0] = town_from_local @ camera.mount.position_m + [pose.x_m, pose.y_m, floor_m]
+        data.cam_xpos[0] = town_from_local @ camera.mount.position_m + stance.origin_m
         data.cam_xmat[0] = (optical * [1, -1, -1]).ravel()
 
         # MuJoCo draws every geom that it is given, in view or not.
@@ -106,9 +117,20 @@ class Renderer:
         zeros = np.zeros_like(yaws_rad)
         facing = Rotation.from_rotvec(np.column_stack([zeros, zeros, yaws_rad]))
         turned = facing * Rotation.from_rotvec(np.column_stack([zeros, swings_rad, zeros]))
-        feet_m = np.repeat([[*person.position_m, 0.0] for person in self._people], len(_SWINGS), axis=0)
-        self._data.mocap_pos[:] = feet_m + facing.apply(np.tile(_JOINTS_M, (len(self._people), 1)))
-        self._data.mocap_quat[:] = np.roll(turned.as_quat(), 1, axis=1)
+        feet_m = np.repeat(self._on_ground([person.position_m for person in self._people]), len(_SWINGS), axis=0)
+        self._data.mocap_pos[: len(feet_m)] = feet_m + facing.apply(np.tile(_JOINTS_M, (len(self._people), 1)))
+        self._data.mocap_quat[: len(feet_m)] = np.roll(turned.as_quat(), 1, axis=1)
+
+    def _pose_animals(self) -> None:
+        if not self._animals:
+            return
+        halves_rad = [animal.yaw_rad / 2 for animal in self._animals]
+        bodies = slice(-len(self._animals), None)
+        self._data.mocap_pos[bodies] = self._on_ground([animal.position_m for animal in self._animals])
+        self._data.mocap_quat[bodies] = [(math.cos(half_rad), 0, 0, math.sin(half_rad)) for half_rad in halves_rad]
+
+    def _on_ground(self, points_m: list[Floats]) -> Floats:
+        return np.column_stack([np.array(points_m), self._terrain.height_m(points_m)])
 
 
 def _free(gl: Any, context: Any) -> None:

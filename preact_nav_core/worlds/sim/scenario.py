@@ -1,7 +1,7 @@
 """One episode's task, made from a seed: a town, a start, a sentence and the shortest route."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -9,16 +9,21 @@ from numpy.random import Generator
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Floats, Pose, length_m, points_along
 from preact_nav_core.worlds.sim import people
+from preact_nav_core.worlds.sim.animals import Animal, house_animals
 from preact_nav_core.worlds.sim.buildings import FASCIA_M, Trade
+from preact_nav_core.worlds.sim.clutter import add_clutter
 from preact_nav_core.worlds.sim.ground import ROUTE_CLEARANCE_M, Ground, TrueRoutes
+from preact_nav_core.worlds.sim.relief import level_terrain, rough_terrain
 from preact_nav_core.worlds.sim.sentences import describe
 from preact_nav_core.worlds.sim.sketch import Solids
+from preact_nav_core.worlds.sim.terrain import Terrain
 from preact_nav_core.worlds.sim.town import Place, Town, build_town
 
 ROUTE_M = (10.0, 50.0)
 HINT_ERROR_M = (8.0, 11.0)
 _IN_SIGHT_ROUTE_M = (10.0, 18.0)
 _SHOP_SHARE = 0.35
+_RELIEF_STREAM, _CLUTTER_STREAM, _ANIMAL_STREAM = 11, 12, 13  # apart, so that they change nothing else in a seed
 _GOLDEN = (math.sqrt(5) - 1) / 2
 # "Plainly recognisable", for the default camera: 640 pixels across 90 degrees.
 _EYE_M = 0.8
@@ -39,9 +44,25 @@ class Scenario:
     text: str
     hint_m: Floats | None  # the rough position; None when the goal is in plain sight
     reference_m: Floats
+    terrain: Terrain
+    animals: tuple[Animal, ...] = ()
 
 
-def make_scenario(seed: int) -> Scenario:
+def make_scenario(seed: int, *, rough: bool = True, clutter: bool = True) -> Scenario:
+    """The options are `sim.rough` and `sim.clutter`. Streets, people, goal and start do not depend on them."""
+    scenario = _plain_scenario(seed)
+    town, ground, terrain, route_m = scenario.town, scenario.ground, scenario.terrain, scenario.reference_m
+    if rough:
+        terrain = rough_terrain(town.streets, ground.solids, route_m, np.random.default_rng([seed, _RELIEF_STREAM]))
+    if not clutter:
+        return replace(scenario, terrain=terrain)
+    rng = np.random.default_rng([seed, _CLUTTER_STREAM])
+    town, ground, route_m = add_clutter(town, ground, terrain, scenario.people, route_m, ROUTE_M[1], rng)
+    animals = house_animals(town, ground, route_m, np.random.default_rng([seed, _ANIMAL_STREAM]))
+    return replace(scenario, town=town, ground=ground, reference_m=route_m, terrain=terrain, animals=tuple(animals))
+
+
+def _plain_scenario(seed: int) -> Scenario:
     """Every third seed starts in sight of its goal. Lengths are spread evenly over any run of seeds."""
     if seed < 0:
         raise PreactError(f"The seed {seed} is negative. Give a whole number from 0 up.")
@@ -65,7 +86,7 @@ def _set_task(seed: int, town: Town, wanted_m: float, in_sight: bool, rng: Gener
     starts = np.flatnonzero(roomy & (np.abs(routes.lengths_m - wanted_m) < 1))
     for node in rng.permutation(starts)[:40].tolist():
         x_m, y_m = position_m = routes.points_m[node]
-        if math.dist(position_m, goal.stand_m) < 8 or _on_crossing(town, x_m, y_m):
+        if math.dist(position_m, goal.stand_m) < 8 or town.streets.on_crossing(x_m, y_m):
             continue
         if in_sight and not _in_clear_view(goal, position_m, town, ground.solids):
             continue
@@ -78,12 +99,9 @@ def _set_task(seed: int, town: Town, wanted_m: float, in_sight: bool, rng: Gener
         plain = ahead and _in_clear_view(goal, position_m, town, solids)
         room_ahead = ground.is_clear(position_m, start.to_world([0, 1.5]), ROUTE_CLEARANCE_M)
         if room_ahead and (plain or not in_sight) and ROUTE_M[0] <= length_m(route_m) <= ROUTE_M[1]:
-            return Scenario(seed, town, ground, walkers, start, describe(goal, rng), None if plain else hint_m, route_m)
+            text, terrain = describe(goal, rng), level_terrain(town.streets)
+            return Scenario(seed, town, ground, walkers, start, text, None if plain else hint_m, route_m, terrain)
     return None
-
-
-def _on_crossing(town: Town, x_m: float, y_m: float) -> bool:
-    return any(left <= x_m <= right and bottom <= y_m <= top for left, bottom, right, top in town.streets.crossings)
 
 
 def _heading_rad(route_m: Floats, goal: Place, in_sight: bool, rng: Generator) -> float:

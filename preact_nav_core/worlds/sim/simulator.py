@@ -9,12 +9,15 @@ from typing import Literal
 import numpy as np
 
 from preact_nav_core.geometry import Camera, Floats, Mount, Pose, wrap_angle
-from preact_nav_core.observation import Depth, Frame, Goal, GoalKind, Scan
+from preact_nav_core.observation import Cloud, Depth, Frame, Goal, GoalKind, Scan
 from preact_nav_core.settings import Settings
 from preact_nav_core.worlds.sim import people
-from preact_nav_core.worlds.sim.furniture import KERB_M
+from preact_nav_core.worlds.sim.animals import Onlooker
+from preact_nav_core.worlds.sim.body import WHEELS, Grip, Stance, Suspension, stand
 from preact_nav_core.worlds.sim.renderer import Renderer
 from preact_nav_core.worlds.sim.scenario import make_scenario
+from preact_nav_core.worlds.sim.sketch import Solids
+from preact_nav_core.worlds.sim.stereo import with_stereo_errors
 
 SCAN_MOUNT = Mount(height_m=0.3)
 _SCAN_ANGLES_RAD = np.linspace(-math.pi, math.pi, 720, endpoint=False)
@@ -22,17 +25,18 @@ _SCAN_RANGE_M = 12.0
 _GUARD_WIDTH, _GUARD_REACH_M = 160, 6.0
 _LONGEST_STEP_S = 0.1
 _PATH_SPACING_M = 0.1
-_WHEELS = np.array([[-0.7, 0.0], [0.7, 0.0], [0.0, 0.7]])  # in robot radii: two driven, one caster
 # Standard deviations at `sim.noise=1`.
-_DEPTH_NOISE_PER_M2, _DEPTH_DROPOUT, _SCAN_NOISE_M = 0.0015, 0.003, 0.01
+_SCAN_NOISE_M = 0.01
 _SCALE_ERROR, _DRIFT_RAD_PER_M, _SLIP_RAD_PER_ROOT_M = 0.01, 0.0007, 0.002
+
+Struck = Literal["obstacle", "person", "animal", "kerb"]
 
 
 @dataclass(frozen=True)
 class Collision:
     time_s: float
     position_m: tuple[float, float]
-    what: Literal["obstacle", "person", "kerb"]
+    what: Struck
     by_robot: bool  # it was moving towards what it touched
 
 
@@ -48,7 +52,7 @@ class Simulator:
 
     def __init__(self, settings: Settings, seed: int) -> None:
         self.settings = with_simulated_sensors(settings)
-        self.scenario = make_scenario(seed)
+        self.scenario = make_scenario(seed, rough=settings.sim.rough, clutter=settings.sim.clutter)
         width, fov_deg = settings.sim.width, settings.camera.horizontal_fov_deg
         self.camera = Camera.from_fov(width, round(width * 9 / 16), fov_deg, settings.camera.mount)
         self.time_s = 0.0
@@ -56,10 +60,15 @@ class Simulator:
         # The truth, in the town's frame.
         self.pose = self.scenario.start
         self.people = copy.deepcopy(self.scenario.people) if settings.sim.people else []
+        self.animals = copy.deepcopy(list(self.scenario.animals)) if settings.sim.people else []
         self.collisions: list[Collision] = []
         self.road_s = 0.0
         self._trail_m = [self.pose.position_m]
         self._on_road = False
+        self._radius_m = settings.robot.outline.radius_m
+        self._onlooker = Onlooker(self.camera, self._radius_m)
+        self._suspension = Suspension()
+        self._grip = Grip(np.random.default_rng([seed, 3]), settings.sim.noise * settings.sim.rough)
         self._touching: set[str] = set()
         # Apart, so that how often the camera is read does not change the odometry.
         self._wheel_rng, self._sensor_rng = (np.random.default_rng([seed, stream]) for stream in (1, 2))
@@ -78,12 +87,17 @@ class Simulator:
             return Goal(position_m=self._in_odometry(scenario.reference_m[-1]))
         front = scenario.town.goal.pen
         view = Pose(*front.point(0, -2.0), front.yaw_rad + math.pi / 2)
-        return Goal(image=self._renderer.colour(view, 0.0, 0.0))
+        return Goal(image=self._renderer.colour(stand(scenario.terrain, view, self._radius_m), 0.0))
 
     @property
     def path_m(self) -> Floats:
         """Where the robot has really been."""
         return np.array([*self._trail_m, self.pose.position_m])
+
+    @property
+    def stance(self) -> Stance:
+        """The body's true height and tilt. No reading carries them."""
+        return stand(self.scenario.terrain, self.pose, self._radius_m, self._suspension.bounce)
 
     def step(self, linear_mps: float, angular_radps: float, duration_s: float) -> None:
         steps = math.ceil(duration_s / _LONGEST_STEP_S - 1e-9)
@@ -91,26 +105,38 @@ class Simulator:
             step_s = duration_s / steps
             self.time_s += step_s
             for person in self.people:
-                person.step(step_s, self.pose.position_m, self.settings.robot.radius_m)
-            self._move(linear_mps * step_s, angular_radps * step_s)
+                person.step(step_s, self.pose.position_m, self._radius_m)
+            for animal in self.animals:
+                animal.step(step_s, self.pose, self._onlooker)
+            rolled_m = self._move(linear_mps * step_s, angular_radps * step_s)
+            if self.settings.sim.rough:
+                self._suspension.roll(rolled_m, step_s)
             self.road_s += step_s * self._on_road
 
     def frame(self) -> Frame:
-        """The picture, with depth if the camera has it, and a scan if the guard depends on one."""
-        rgb = self._renderer.colour(self.pose, self._floor_m, self.time_s)
+        """The picture, with depth if the camera has it, and a scan or a cloud if the guard depends on one."""
+        rgb = self._renderer.colour(self.stance, self.time_s)
         sim = self.settings.sim
         depth = self._measured(self.camera, sim.depth_range_m) if sim.depth else None
         scan = self.scan() if self.settings.guard.range_source == "scan" else None
-        return Frame(self.time_s, self.odometry, rgb, self.camera, depth, scan)
+        cloud = self.cloud() if self.settings.guard.range_source == "cloud" else None
+        return Frame(self.time_s, self.odometry, rgb, self.camera, depth, scan, cloud)
 
     def depth(self) -> Depth:
         """A small, short-range depth image for the guard, at a fraction of the cost of a frame."""
         camera = self.camera.resized(_GUARD_WIDTH, _GUARD_WIDTH * 9 // 16)
         return self._measured(camera, min(_GUARD_REACH_M, self.settings.sim.depth_range_m))
 
+    def cloud(self) -> Cloud:
+        """The valid points of `depth`, placed by the calibration."""
+        depth = self.depth()
+        camera, valid = depth.camera, np.isfinite(depth.metres)
+        offsets_m: Floats = camera.rays(camera.pixels[valid]) * depth.metres[valid][:, None]
+        return Cloud(camera.mount.position_m + offsets_m, camera.mount.position_m)
+
     def scan(self) -> Scan:
-        """A full circle. Like a real one, it passes over kerbs."""
-        solids, position_m = self.scenario.ground.solids, self.pose.position_m
+        """A full, level circle. Like a real one, it passes over kerbs and whatever else is low."""
+        solids, position_m = self._with_animals(self.scenario.ground.solids), self.pose.position_m
         solids = solids.chosen((solids.distances_m(position_m) < _SCAN_RANGE_M) & (solids.tops_m > SCAN_MOUNT.height_m))
         solids = solids.with_circles(self._people_m, people.RADIUS_M, people.HEIGHT_M)
         angles_rad = _SCAN_ANGLES_RAD + self.pose.yaw_rad
@@ -124,22 +150,25 @@ class Simulator:
 
     @cached_property
     def _renderer(self) -> Renderer:
-        return Renderer(self.scenario, self.people, self.camera)
-
-    @property
-    def _floor_m(self) -> float:
-        return -KERB_M * self._on_road
+        return Renderer(self.scenario, self.people, self.animals, self.camera)
 
     @property
     def _people_m(self) -> Floats:
         return np.array([person.position_m for person in self.people]).reshape(-1, 2)
 
+    def _with_animals(self, solids: Solids) -> Solids:
+        for animal in self.animals:
+            if animal.along_m:  # out of doors
+                solids = solids.with_box(animal.position_m, animal.halves_m, animal.height_m)
+        return solids
+
     def _in_odometry(self, point_m: Floats) -> tuple[float, float]:
         x_m, y_m = Pose().to_world(self.scenario.start.to_local(point_m)).tolist()
         return x_m, y_m
 
-    def _move(self, forward_m: float, turn_rad: float) -> None:
-        moved = _advanced(self.pose, forward_m, turn_rad)
+    def _move(self, forward_m: float, turn_rad: float) -> float:
+        """Returns how far the wheels rolled."""
+        moved = _advanced(self.pose, *self._grip.driven(forward_m, turn_rad))
         if self._bumps(moved):
             forward_m, moved = 0.0, replace(self.pose, yaw_rad=moved.yaw_rad)
         self.pose = moved
@@ -148,20 +177,25 @@ class Simulator:
         self.odometry = _advanced(self.odometry, forward_m * (1 + self._scale_error), turn_rad)
         if moved.distance_to(self._trail_m[-1]) >= _PATH_SPACING_M:
             self._trail_m.append(moved.position_m)
-        on_road = bool(self.scenario.ground.on_road(moved.to_world(_WHEELS * self.settings.robot.radius_m)).any())
+        # The road's edge is the only step in the terrain.
+        on_road = bool(self.scenario.ground.on_road(moved.to_world(WHEELS * self._radius_m)).any())
         if on_road != self._on_road:
             self._on_road = on_road
             self.collisions.append(Collision(self.time_s, (moved.x_m, moved.y_m), "kerb", by_robot=True))
+        return forward_m
 
     def _bumps(self, moved: Pose) -> bool:
         """Whether the move pushes into something. One unbroken contact is one collision."""
-        ground, radius_m = self.scenario.ground, self.settings.robot.radius_m
+        ground, radius_m = self.scenario.ground, self._radius_m
         ends_m = np.array([self.pose.position_m, moved.position_m])
-        gaps_m: dict[Literal["obstacle", "person"], Floats] = {
+        gaps_m: dict[Struck, Floats] = {
             "person": np.linalg.norm(ends_m[:, None] - self._people_m, axis=-1) - people.RADIUS_M
         }
         if ground.clearance_m(ends_m[1]) < radius_m + 0.2:
             gaps_m["obstacle"] = np.array([ground.solids.distances_m(end_m) for end_m in ends_m])
+        animals = self._with_animals(Solids.none())
+        if len(animals.tops_m):
+            gaps_m["animal"] = np.array([animals.distances_m(end_m) for end_m in ends_m])
         touched_before, self._touching, pushes = self._touching, set(), False
         for what, (before_m, after_m) in gaps_m.items():
             if (touching := after_m < radius_m).any():
@@ -173,13 +207,8 @@ class Simulator:
         return pushes
 
     def _measured(self, camera: Camera, reach_m: float) -> Depth:
-        """A stereo camera's errors: they grow with the square of the distance, and some pixels fail."""
-        noise, rng = self.settings.sim.noise, self._sensor_rng
-        depth_m = self._renderer.depth(camera, self.pose, self._floor_m, reach_m)
-        errors = rng.standard_normal(depth_m.shape, np.float32) * (_DEPTH_NOISE_PER_M2 * noise)
-        metres = depth_m + errors * np.minimum(depth_m, reach_m) ** 2
-        metres.flat[rng.integers(metres.size, size=round(metres.size * _DEPTH_DROPOUT * noise))] = np.nan
-        return Depth(metres, camera)
+        true_m = self._renderer.depth(camera, self.stance, reach_m)
+        return Depth(with_stereo_errors(true_m, reach_m, self.settings.sim.noise, self._sensor_rng), camera)
 
 
 def _advanced(pose: Pose, forward_m: float, turn_rad: float) -> Pose:

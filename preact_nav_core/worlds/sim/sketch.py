@@ -4,20 +4,23 @@ A `Pen` draws as seen by someone who faces the thing: x to the right, y away fro
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from PIL.Image import Image
 
-from preact_nav_core.geometry import Floats
+from preact_nav_core.geometry import Floats, Pose
 
 Colour = tuple[int, int, int]
 Triple = tuple[float, float, float]
 Shape = Literal["box", "taper", "column", "cone", "roller", "ball", "panel", "floor", "disc"]
 
 SHADOW: Colour = (0, 0, 1)  # drawn as a translucent patch
+MATT: Colour = (13, 13, 15)
+WET: Colour = (28, 33, 41)
+DARK = (MATT, WET)  # paints that give a depth camera no return
 _OVERHEAD_M = 1.5
 _FLAT_M = 0.03
 
@@ -53,6 +56,19 @@ class Piece(NamedTuple):
         return low and self.top_m > _FLAT_M and self.shape not in ("panel", "floor", "disc")
 
 
+class Facet(NamedTuple):
+    """A flat, convex face at any slant. Its four corners go anticlockwise, seen from outside."""
+
+    corners_m: Floats
+    uv: Floats
+    paint: Colour | Picture
+
+    @property
+    def centre_m(self) -> Triple:
+        x, y, z = self.corners_m.mean(axis=0).tolist()
+        return x, y, z
+
+
 @dataclass(frozen=True)
 class Pen:
     pieces: list[Piece] = field(default_factory=list)
@@ -68,6 +84,22 @@ class Pen:
         for _ in range(self.quarter_turns % 4):
             x, y = -y, x
         return self.origin_m[0] + x, self.origin_m[1] + y
+
+    def local(self, points_m: Floats) -> Floats:
+        """The town's points as this pen's (x, y)."""
+        return Pose(*self.origin_m, self.yaw_rad + math.pi / 2).to_local(points_m)
+
+    def facet(
+        self,
+        corners: Sequence[Triple],
+        paint: Colour | Picture,
+        tile_m: float = 1.0,
+        anchor: tuple[float, float] = (0.0, 0.0),
+    ) -> Facet:
+        """A picture repeats every `tile_m` from `anchor`, so that it runs on from one facet to the next."""
+        corners_m = np.array([(*self.point(x, y), z) for x, y, z in corners])
+        uv = np.array([((x - anchor[0]) / tile_m, 1 - (y - anchor[1]) / tile_m) for x, y, _ in corners])
+        return Facet(corners_m, uv, paint)
 
     def at(self, x: float, y: float, turn: int = 0) -> "Pen":
         return replace(self, origin_m=self.point(x, y), quarter_turns=(self.quarter_turns + turn) % 4)
@@ -109,6 +141,10 @@ class Solids:
     tops_m: Floats
 
     @classmethod
+    def none(cls) -> "Solids":
+        return cls(np.empty((0, 2)), np.empty((0, 2)), np.empty(0), np.empty(0))
+
+    @classmethod
     def of(cls, pieces: list[Piece]) -> "Solids":
         solid = [piece for piece in pieces if piece.is_solid]
         halves_m = np.array([piece.extent_m for piece in solid]) / 2
@@ -120,6 +156,13 @@ class Solids:
         outside_m = np.maximum(np.abs(point_m - self.centres_m) - self.halves_m + self.radii_m[:, None], 0.0)
         return np.asarray(np.hypot(outside_m[:, 0], outside_m[:, 1]) - self.radii_m)
 
+    def overlap(self, corner_m: tuple[float, float], opposite_m: tuple[float, float]) -> bool:
+        """Whether the box round any footprint reaches into this rectangle."""
+        corners_m = np.array([corner_m, opposite_m])
+        apart_m: Floats = np.abs(self.centres_m - corners_m.mean(axis=0))
+        reach_m: Floats = self.halves_m + np.ptp(corners_m, axis=0) / 2
+        return bool((apart_m < reach_m).all(axis=1).any())
+
     def chosen(self, mask: Any) -> "Solids":
         return Solids(self.centres_m[mask], self.halves_m[mask], self.radii_m[mask], self.tops_m[mask])
 
@@ -130,6 +173,14 @@ class Solids:
             np.vstack([self.halves_m, np.column_stack([radii_m, radii_m])]),
             np.append(self.radii_m, radii_m),
             np.append(self.tops_m, np.full(len(centres_m), top_m)),
+        )
+
+    def with_box(self, centre_m: Floats, halves_m: Floats, top_m: float) -> "Solids":
+        return Solids(
+            np.vstack([self.centres_m, centre_m]),
+            np.vstack([self.halves_m, halves_m]),
+            np.append(self.radii_m, 0.0),
+            np.append(self.tops_m, top_m),
         )
 
     def ranges_m(self, origin_m: Floats, directions: Floats) -> Floats:

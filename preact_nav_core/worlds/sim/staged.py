@@ -24,7 +24,7 @@ _NEAR_M, _FAR_M, _MOVE_M = 2.5, 7.0, 2.0
 
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """Poses are in the town's frame. Nobody walks about, so the answers hold."""
+    """Poses are in the town's frame. The town is level and bare and nobody walks about, so the answers hold."""
 
     goal: Goal
     ground: Ground
@@ -43,7 +43,7 @@ class Stage:
 
 def stages(settings: Settings, first_seed: int) -> Iterator[Stage]:
     """One for each town from this seed on that has room for every view."""
-    settings = settings.changed({"sim.people": False, "sim.depth": False})
+    settings = settings.changed({"sim.people": False, "sim.depth": False, "sim.rough": False, "sim.clutter": False})
     for seed in count(first_seed):
         with closing(Simulator(settings, seed)) as simulator:
             stage = _stage(simulator)

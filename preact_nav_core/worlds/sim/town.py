@@ -45,6 +45,8 @@ class Town:
     places: list[Place]
     goal: Place
     look_alike: Place  # the same kind in another colour, or another shop in the same colour
+    doors: list[Pen]
+    bins_and_bollards: list[range]  # in `pieces`
 
 
 def build_town(rng: Generator, *, goal_is_shop: bool) -> Town:
@@ -71,11 +73,12 @@ def build_town(rng: Generator, *, goal_is_shop: bool) -> Town:
     for lot in spare[_GAPS:]:
         if rng.random() < 0.4:
             pick(rng, (furniture.bench, furniture.planter))(lot.pen.at(-lot.width_m / 4, -0.4), rng)
-    for lot in lots:
-        _furnish_kerb(lot, streets.pavement_m, rng)
+    bins_and_bollards = [indices for lot in lots if (indices := _furnish_kerb(lot, streets.pavement_m, rng))]
+    shops = {index for index, (what, _) in uses.items() if isinstance(what, Trade)}
+    doors = [buildings.door(lot, is_shop=index in shops) for index, lot in enumerate(lots)]
 
     goal, look_alike = (next(place for place in places if place.lot is lots[index]) for index in list(uses)[:2])
-    return Town(streets, pen.pieces, places, goal, look_alike)
+    return Town(streets, pen.pieces, places, goal, look_alike, doors, bins_and_bollards)
 
 
 def _allot(lots: list[Lot], rng: Generator, goal_is_shop: bool) -> dict[int, LotUse]:
@@ -117,9 +120,15 @@ def _narrow(lot: Lot, pavement_m: float, rng: Generator) -> None:
     furniture.planter(lot.pen.at(0, outer_m / 2 - pavement_m, 1), rng, outer_m)
 
 
-def _furnish_kerb(lot: Lot, pavement_m: float, rng: Generator) -> None:
+def _furnish_kerb(lot: Lot, pavement_m: float, rng: Generator) -> range:
+    """Returns the pieces of the bin or the bollards, if that is what it drew."""
+    indices = range(0)
     if rng.random() < 0.65:
-        pick(rng, _AT_KERB)(lot.pen.at(lot.width_m / 2 - 0.9, 0.5 - pavement_m, 2), rng)
+        first, draw = len(lot.pen.pieces), pick(rng, _AT_KERB)
+        draw(lot.pen.at(lot.width_m / 2 - 0.9, 0.5 - pavement_m, 2), rng)
+        if draw in (furniture.litter_bin, furniture.bollards):
+            indices = range(first, len(lot.pen.pieces))
     # One side of each street has parking.
     if lot.pen.quarter_turns < 2 and rng.random() < 0.55:
         furniture.car(lot.pen.at(rng.uniform(-0.6, 0.6), -pavement_m - 1.15), rng)
+    return indices

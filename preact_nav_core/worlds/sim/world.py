@@ -1,6 +1,6 @@
-"""The simulator as a world for the loop. Its clock runs only while an action is driven, so runs repeat exactly."""
+"""The simulator as a world for the loop. Its clock never reads the real one, so runs repeat exactly."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from preact_nav_core.control.driver import Command
 from preact_nav_core.control.follower import PERIOD_S, Follower
@@ -8,7 +8,7 @@ from preact_nav_core.control.watchdogs import Now
 from preact_nav_core.geometry import Action, Floats
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.episode import EpisodeOver, ending_after
-from preact_nav_core.observation import Frame
+from preact_nav_core.observation import Frame, Ranges
 from preact_nav_core.settings import Settings
 from preact_nav_core.worlds.sim.simulator import Simulator
 
@@ -16,7 +16,12 @@ _TICKS_PER_MEASUREMENT = 4  # 5 Hz, the least that a robot's sensors may have
 _PATIENCE_S = 3.0  # spent waiting for the way to clear, before deciding again
 _LONGEST_MOVE_S = 120.0
 _NEARLY_DONE_M = 0.15
-_COLLISIONS = {"kerb": "went off a kerb", "person": "hit a person", "obstacle": "hit an obstacle"}
+_COLLISIONS = {
+    "kerb": "went off a kerb",
+    "person": "hit a person",
+    "animal": "hit an animal",
+    "obstacle": "hit an obstacle",
+}
 
 
 class SimWorld:
@@ -29,6 +34,7 @@ class SimWorld:
         self._follower = Follower(self._settings.changed({"shadow": False}), self._now)
         self._between: list[Frame] = []
         self._last_frame_s = 0.0
+        self._driven_m = 0.0  # of the coming or current action, which begins where its frame was taken
 
     @property
     def reference_m(self) -> Floats:
@@ -44,22 +50,26 @@ class SimWorld:
             self._follower.driver.see(space)
 
     def observe(self) -> Sequence[Frame]:
+        """The time spent thinking about these frames passes here, so it counts whether or not an action follows."""
         frames, self._between = [*self._between, self.simulator.frame()], []
         self._last_frame_s = self.simulator.time_s
+        self._driven_m = 0.0
+        for tick in range(round(self._settings.sim.think_s / PERIOD_S)):
+            self._tick(measure=tick % _TICKS_PER_MEASUREMENT == 0)
         return frames
 
     def execute(self, action: Action) -> None:
         follower = self._follower
         follower.follow(action.world_path_m, action.end_pose.yaw_rad, self.simulator.time_s)
-        driven_m = waited_s = 0.0
+        waited_s = 0.0
         for tick in range(round(_LONGEST_MOVE_S / PERIOD_S)):
-            command = self._tick(measure=tick % _TICKS_PER_MEASUREMENT == 0)
-            driven_m += command.linear_mps * PERIOD_S
+            self._tick(measure=tick % _TICKS_PER_MEASUREMENT == 0)
             if follower.status.state == "waiting":
                 waited_s += PERIOD_S
-            far_enough = driven_m >= self._settings.sim.step_m and follower.driver.remaining_m > _NEARLY_DONE_M
+            far_enough = self._driven_m >= self._settings.sim.step_m and follower.driver.remaining_m > _NEARLY_DONE_M
             if far_enough or not follower.has_path or waited_s >= _PATIENCE_S:
                 break
+        self._driven_m = 0.0
 
     def stop(self) -> None:
         self._follower.stop()
@@ -70,7 +80,7 @@ class SimWorld:
     def _now(self) -> Now:
         return Now(self.simulator.time_s, self.simulator.time_s)
 
-    def _tick(self, *, measure: bool) -> Command:
+    def _tick(self, *, measure: bool) -> None:
         simulator, follower = self.simulator, self._follower
         follower.odometry(simulator.odometry, simulator.time_s)
         follower.watchdogs.heard("camera", simulator.time_s)  # its pictures are drawn only when the loop wants one
@@ -83,13 +93,18 @@ class SimWorld:
 
         self._keep_frame()
         simulator.step(command.linear_mps, command.angular_radps, PERIOD_S)
+        self._driven_m += abs(command.linear_mps) * PERIOD_S
         self._end_on_collision()
-        return command
 
     def _measure(self) -> None:
         simulator, source = self.simulator, self._settings.guard.range_source
         if source != "camera":
-            ranges = simulator.depth() if source == "depth" else simulator.scan()
+            sensors: dict[str, Callable[[], Ranges]] = {
+                "depth": simulator.depth,
+                "scan": simulator.scan,
+                "cloud": simulator.cloud,
+            }
+            ranges = sensors[source]()
             self._follower.watchdogs.heard(source, simulator.time_s)
             self._follower.see(ranges, simulator.odometry, simulator.time_s)
 
