@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from preact_nav_core.geometry import Floats, Mount, Pose
+from preact_nav_core.geometry import Floats, Pose
 from preact_nav_core.observation import Tilt
 from preact_nav_core.worlds.sim.terrain import Terrain
 
@@ -39,9 +39,13 @@ class Stance(NamedTuple):
     @property
     def town_from_local(self) -> Floats:
         """Turns the body's (right, forward, up) into the town's axes."""
-        turned = Mount(roll_rad=self.tilt.roll_rad, pitch_rad=self.tilt.pitch_rad, yaw_rad=self.pose.yaw_rad)
-        body_from_local = Mount().local_from_body.T
-        return np.asarray(turned.transform(optical=False)[:3, :3] @ body_from_local)
+        cos_roll, sin_roll = math.cos(self.tilt.roll_rad), math.sin(self.tilt.roll_rad)
+        cos_pitch, sin_pitch = math.cos(self.tilt.pitch_rad), math.sin(self.tilt.pitch_rad)
+        rolled: Floats = np.array([[cos_roll, 0, sin_roll], [0, 1, 0], [-sin_roll, 0, cos_roll]])
+        pitched: Floats = np.array([[1, 0, 0], [0, cos_pitch, sin_pitch], [0, -sin_pitch, cos_pitch]])
+        turned = np.eye(3)
+        turned[:2, :2] = self.pose.axes.T
+        return turned @ pitched @ rolled
 
 
 def stand(terrain: Terrain, pose: Pose, radius_m: float, bounce: Tilt = STILL) -> Stance:

@@ -93,7 +93,7 @@ def _on_level_pavement(place_m: Floats, radius_m: float, town: Town, ground: Gro
     if ground.clearance_m(place_m) < radius_m + 0.1 or town.streets.on_crossing(*place_m.tolist()):
         return False
     corners_m = place_m + radius_m * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
-    return not terrain.height_m(corners_m).any()
+    return bool(np.allclose(terrain.height_m(corners_m), 0))
 
 
 def _parcel(pen: Pen, rng: Generator) -> None:

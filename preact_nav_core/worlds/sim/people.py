@@ -42,7 +42,8 @@ class Person:
 
     @property
     def yaw_rad(self) -> float:
-        return math.atan2(*(self.direction * self.velocity_mps)[::-1])
+        x, y = self.direction.tolist()
+        return math.atan2(y * self.velocity_mps, x * self.velocity_mps)
 
     @property
     def stride_rad(self) -> float:

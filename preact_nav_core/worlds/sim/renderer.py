@@ -8,7 +8,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from preact_nav_core.geometry import Camera, Floats, Image
 from preact_nav_core.worlds.sim.animals import Animal
@@ -26,8 +25,14 @@ _WEATHERS = (
     ((0.5, 0.39, 0.26), (0.56, 0.55, 0.58), (0.36, 0.42, 0.72)),
 )
 _CLOUD_PERIOD_S = 70.0
-_JOINTS_M = np.array([[0, 0, 0], [0, 0.09, HIP_M], [0, -0.09, HIP_M], [0, 0.22, SHOULDER_M], [0, -0.22, SHOULDER_M]])
-_SWINGS = np.array([0.0, 1.0, -1.0, -0.8, 0.8])
+# Trunk, legs and arms: how far left and how high each is hinged, and how it swings with the stride.
+_JOINTS = (
+    (0.0, 0.0, 0.0),
+    (0.09, HIP_M, 1.0),
+    (-0.09, HIP_M, -1.0),
+    (0.22, SHOULDER_M, -0.8),
+    (-0.22, SHOULDER_M, 0.8),
+)
 _HIDDEN_GROUP = 5
 _DARKEST_GREY = 52  # without materials, dark paints have a red of under 40 and the rest of over 65
 
@@ -87,8 +92,7 @@ class Renderer:
 
     def _draw(self, camera: Camera, stance: Stance, reach_m: float, *, textured: bool) -> None:
         mujoco, model, data, scene = self._mujoco, self._model, self._data, self._scene
-        self._pose_people()
-        self._pose_animals()
+        self._pose_figures()
         mujoco.mj_kinematics(model, data)
         mujoco.mj_camlight(model, data)
         town_from_local = stance.town_from_local
@@ -109,28 +113,28 @@ class Renderer:
         self._gl.make_current()
         mujoco.mjr_render(self._viewport(camera), scene, self._context)
 
-    def _pose_people(self) -> None:
-        if not self._people:
+    def _pose_figures(self) -> None:
+        figures: list[Person | Animal] = [*self._people, *self._animals]
+        if not figures:
             return
-        angles_rad = [(person.yaw_rad, swing * person.stride_rad) for person in self._people for swing in _SWINGS]
-        yaws_rad, swings_rad = np.array(angles_rad).T
-        zeros = np.zeros_like(yaws_rad)
-        facing = Rotation.from_rotvec(np.column_stack([zeros, zeros, yaws_rad]))
-        turned = facing * Rotation.from_rotvec(np.column_stack([zeros, swings_rad, zeros]))
-        feet_m = np.repeat(self._on_ground([person.position_m for person in self._people]), len(_SWINGS), axis=0)
-        self._data.mocap_pos[: len(feet_m)] = feet_m + facing.apply(np.tile(_JOINTS_M, (len(self._people), 1)))
-        self._data.mocap_quat[: len(feet_m)] = np.roll(turned.as_quat(), 1, axis=1)
+        places_m = np.array([figure.position_m for figure in figures])
+        feet_m = np.column_stack([places_m, self._terrain.height_m(places_m)]).tolist()
+        positions_m, turns = [], []
+        for figure, (x_m, y_m, z_m) in zip(figures, feet_m, strict=True):
+            yaw_rad = figure.yaw_rad
+            joints, stride_rad = (_JOINTS, figure.stride_rad) if isinstance(figure, Person) else (_JOINTS[:1], 0.0)
+            for left_m, up_m, swing in joints:
+                positions_m.append((x_m - left_m * math.sin(yaw_rad), y_m + left_m * math.cos(yaw_rad), z_m + up_m))
+                turns.append(_quaternion(yaw_rad, swing * stride_rad))
+        self._data.mocap_pos[:] = positions_m
+        self._data.mocap_quat[:] = turns
 
-    def _pose_animals(self) -> None:
-        if not self._animals:
-            return
-        halves_rad = [animal.yaw_rad / 2 for animal in self._animals]
-        bodies = slice(-len(self._animals), None)
-        self._data.mocap_pos[bodies] = self._on_ground([animal.position_m for animal in self._animals])
-        self._data.mocap_quat[bodies] = [(math.cos(half_rad), 0, 0, math.sin(half_rad)) for half_rad in halves_rad]
 
-    def _on_ground(self, points_m: list[Floats]) -> Floats:
-        return np.column_stack([np.array(points_m), self._terrain.height_m(points_m)])
+def _quaternion(yaw_rad: float, pitch_rad: float) -> tuple[float, float, float, float]:
+    """In MuJoCo's order: w, x, y, z."""
+    cos_yaw, sin_yaw = math.cos(yaw_rad / 2), math.sin(yaw_rad / 2)
+    cos_pitch, sin_pitch = math.cos(pitch_rad / 2), math.sin(pitch_rad / 2)
+    return cos_yaw * cos_pitch, -sin_yaw * sin_pitch, cos_yaw * sin_pitch, sin_yaw * cos_pitch
 
 
 def _free(gl: Any, context: Any) -> None:

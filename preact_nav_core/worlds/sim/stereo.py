@@ -8,7 +8,7 @@ from preact_nav_core.geometry import Floats
 
 _COLUMNS, _ROWS = 160, 90
 # At `sim.noise=1`. Not measured on a camera: chosen to be like a small stereo camera's outdoors.
-_NOISE_PER_M2, _BLOTCH_CELLS = 0.004, 1.5
+_NOISE_PER_M2, _BLOTCH_CELLS = 0.004, 4
 _FALSE_MATCHES, _FALSE_SHARE = 3.0, (0.2, 0.7)  # in a frame, and their depth as a share of the truth
 _HOLES, _WIDEST_HOLE_CELLS = 12.0, 4
 _FLYING_SHARE = 0.25  # of the cells along an edge
@@ -22,7 +22,8 @@ def with_stereo_errors(true_m: Floats, range_m: float, noise: float, rng: Genera
     if not noise:
         return true_m
     height, width = true_m.shape
-    blotches = cv2.GaussianBlur(rng.standard_normal((_ROWS, _COLUMNS), np.float32), (0, 0), _BLOTCH_CELLS)
+    coarse = rng.standard_normal((_ROWS // _BLOTCH_CELLS, _COLUMNS // _BLOTCH_CELLS), np.float32)
+    blotches = np.asarray(cv2.resize(coarse, (_COLUMNS, _ROWS), interpolation=cv2.INTER_CUBIC))
     scale = _NOISE_PER_M2 * noise / float(blotches.std())
     errors_per_m2: Floats = np.asarray(cv2.resize(blotches, (width, height))) * scale
     squares_m2: Floats = np.square(np.minimum(true_m, range_m))
@@ -51,9 +52,9 @@ def _add_flying_pixels(faults_m: Floats, cells_m: Floats, noise: float, rng: Gen
     inverse_per_m: Floats = 1 / np.where(np.isfinite(cells_m), cells_m, np.nan)
     for axis in (0, 1):
         steps_per_m: Floats = np.diff(inverse_per_m, axis=axis)
-        rows, columns = np.nonzero(np.abs(steps_per_m) > _EDGE_PER_M)
-        flying = rng.random(len(rows)) < _FLYING_SHARE * noise
-        cells = rows[flying], columns[flying]
+        edges = np.flatnonzero(np.abs(steps_per_m) > _EDGE_PER_M)
+        flying = rng.random(len(edges)) < _FLYING_SHARE * noise
+        cells = np.unravel_index(edges[flying], steps_per_m.shape)
         shifts_per_m: Floats = steps_per_m[cells] * rng.random(len(cells[0]))
         faults_m[cells] = 1 / (inverse_per_m[cells] + shifts_per_m)
 

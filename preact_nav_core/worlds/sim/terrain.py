@@ -22,17 +22,25 @@ class Terrain:
         corners_m: Floats = np.concatenate([np.array(level_m), np.array([facet.corners_m for facet in surfaces])])
         edges_m: Floats = np.roll(corners_m, -1, axis=1) - corners_m
         normals: Floats = np.cross(edges_m[:, 0], edges_m[:, 1])
-        self._corners_m, self._edges_m = corners_m, edges_m
-        self._gradients: Floats = -normals[:, :2] / normals[:, 2:]
+        # Rows of (a, b, c), for a x + b y + c: how far inside each edge a point is, and each surface's height.
+        inward_m: Floats = np.stack([-edges_m[..., 1], edges_m[..., 0]], axis=-1)
+        self._edges = _through(corners_m[..., :2], inward_m, np.zeros(1)).transpose(1, 2, 0).copy()
+        gradients: Floats = -normals[:, :2] / normals[:, 2:]
+        self._planes = _through(corners_m[:, 0, :2], gradients, corners_m[:, 0, 2]).T
 
     def height_m(self, points_m: ArrayLike) -> Floats:
-        """Of the highest surface at each (x, y). Beyond the town there is road."""
+        """Of the highest surface at each of N x 2 points. Beyond the town there is road."""
         places_m: Floats = np.asarray(points_m, dtype=float)
-        offsets_m: Floats = places_m[..., None, None, :] - self._corners_m[..., :2]
-        leftward_m2: Floats = self._edges_m[..., 0] * offsets_m[..., 1]
-        leftward_m2 -= self._edges_m[..., 1] * offsets_m[..., 0]
-        inside = leftward_m2.min(axis=-1) >= -_SEAM_M2
-        rises_m: Floats = offsets_m[..., 0, :] * self._gradients
-        heights_m: Floats = self._corners_m[:, 0, 2] + rises_m.sum(axis=-1)
-        highest_m: Floats = np.where(inside, heights_m, -np.inf).max(axis=-1)
+        places = np.column_stack([places_m, np.ones(len(places_m))])
+        inside_m2: Floats = places @ self._edges
+        heights_m: Floats = places @ self._planes
+        heights_m[inside_m2.min(axis=0) < -_SEAM_M2] = -np.inf
+        highest_m: Floats = heights_m.max(axis=1)
         return np.where(np.isfinite(highest_m), highest_m, -KERB_M)
+
+
+def _through(points_m: Floats, gradients: Floats, values: Floats) -> Floats:
+    """The linear functions with these gradients, and these values at these points."""
+    products: Floats = points_m * gradients
+    constants: Floats = values - products.sum(axis=-1)
+    return np.concatenate([gradients, constants[..., None]], axis=-1)
