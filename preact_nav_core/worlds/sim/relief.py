@@ -14,7 +14,7 @@ from preact_nav_core.worlds.sim.terrain import Terrain
 
 START_CLEAR_M = 1.5  # level and bare round the start: more than the default camera's blind metre
 _RUN_PER_RISE = (12.0, 15.0)  # 1:12 is the steepest kerb ramp that accessibility rules allow
-_DIP_RUN_M = 1.5  # the road falls into a junction at 1:15
+_DIP_RUN_M = 15 * (JUNCTION_M - KERB_M)  # the road falls into a junction at 1:15
 _PAINT_M = 0.004  # lines are drawn this far above the road
 _TABLE, _YELLOW = (120, 120, 122), (206, 184, 84)
 # Humps, by trial on development towns: most routes meet one.

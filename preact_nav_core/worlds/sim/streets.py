@@ -14,7 +14,7 @@ from preact_nav_core.worlds.sim.sketch import Pen, Picture
 ROAD_M = 6.4
 CROSSING_M = 3.0
 SET_BACK_M = 0.2  # from the building line to a crossing
-JUNCTION_M = KERB_M + 0.1  # depth of the road beside a sunken crossing: twice the default robot's highest step
+JUNCTION_M = KERB_M + 0.11  # the road's depth by a crossing, whose edge is then over twice a robot's highest step
 PAVING_M = 3.0  # the paving's picture repeats at this length
 _PAVINGS = ((176, 172, 164), (186, 176, 158), (160, 160, 160), (180, 164, 152))
 _KERBSTONE = (204, 202, 196)

@@ -122,6 +122,35 @@ def test_the_reference_route_can_be_driven_a_step_at_a_time():
     assert 0 < simulator.odometry.distance_to(Pose().to_world(simulator.scenario.start.to_local(world.path_m[-1]))) < 1
 
 
+def test_the_town_and_the_robot_move_on_while_it_thinks():
+    with closing(SimWorld(SMALL.changed({"sim.noise": 0, "sim.step_m": 0.5}), 0)) as world:
+        simulator = world.simulator
+        places_m = [person.position_m for person in simulator.people]
+        (first,) = world.observe()
+        assert (first.stamp_s, simulator.time_s, simulator.odometry) == (0, pytest.approx(0.4), Pose())
+        walked_m = [math.dist(person.position_m, at) for person, at in zip(simulator.people, places_m, strict=True)]
+        assert 0.32 <= np.median(walked_m) <= 0.52
+
+        world.execute(action_to(0, 1.5))
+        (second,) = world.observe()
+        assert 0.1 < simulator.odometry.x_m - second.pose.x_m <= 0.201
+        # This action begins behind the robot, which must not turn back for it.
+        world.execute(action_to(0, 1, second.pose))
+        assert simulator.odometry.x_m - second.pose.x_m == pytest.approx(0.5, abs=0.03)
+        assert abs(simulator.odometry.yaw_rad) < 0.05
+
+
+def test_a_cloud_shows_the_ground_and_a_wall():
+    with closing(Simulator(EXACT.changed({"guard.range_source": "cloud"}), 1)) as simulator:
+        shop = next(place for place in simulator.scenario.town.places if place.pen is place.lot.pen)
+        simulator.pose = facing(shop.pen, 0, -2.0)
+        cloud = simulator.frame().cloud
+    _, forward_m, up_m = cloud.points_m[np.abs(cloud.points_m[:, 0]) < 0.3].T
+    assert cloud.origin_m == pytest.approx([0, 0, 0.8])
+    assert up_m[forward_m < 1.9] == pytest.approx(0, abs=0.005)
+    assert forward_m[up_m > 0.1] == pytest.approx(2.0, abs=0.03)
+
+
 def test_depth_sees_a_kerb_and_a_scan_does_not():
     def drive_at_the_road(source):
         with closing(SimWorld(SMALL.changed({"guard.range_source": source}), 1)) as world:
