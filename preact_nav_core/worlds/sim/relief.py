@@ -9,7 +9,17 @@ from preact_nav_core.geometry import Floats, resample
 from preact_nav_core.worlds.sim import textures
 from preact_nav_core.worlds.sim.furniture import KERB_M, pick
 from preact_nav_core.worlds.sim.sketch import Colour, Facet, Pen, Picture, Solids, Triple
-from preact_nav_core.worlds.sim.streets import CROSSING_M, JUNCTION_M, PAVING_M, ROAD_M, SET_BACK_M, Road, Side, Streets
+from preact_nav_core.worlds.sim.streets import (
+    CROSSING_M,
+    FOOTING_M,
+    JUNCTION_M,
+    PAVING_M,
+    ROAD_M,
+    SET_BACK_M,
+    Road,
+    Side,
+    Streets,
+)
 from preact_nav_core.worlds.sim.terrain import Terrain
 
 START_CLEAR_M = 1.5  # level and bare round the start: more than the default camera's blind metre
@@ -95,7 +105,7 @@ def _lay_crossing(pen: Pen, profile: Profile, surfaces: list[Facet], trim: list[
         turned_m = [(-y, x, z) for x, y, z in corners_m]
         surfaces.append(along_road.facet(turned_m, Picture(textures.zebra), ROAD_M / 6, (-CROSSING_M / 2, 0.0)))
         for left, right in (corners_m[:2], corners_m[2:]):
-            feet_m = [(x, y, -JUNCTION_M - 0.01) for x, y, _ in (left, right)]
+            feet_m = [(x, y, -FOOTING_M) for x, y, _ in (left, right)]
             trim.append(pen.facet([*feet_m, right, left], _TABLE))
 
 

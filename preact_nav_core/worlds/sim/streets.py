@@ -15,6 +15,7 @@ ROAD_M = 6.4
 CROSSING_M = 3.0
 SET_BACK_M = 0.2  # from the building line to a crossing
 JUNCTION_M = KERB_M + 0.11  # the road's depth by a crossing, whose edge is then over twice a robot's highest step
+FOOTING_M = JUNCTION_M + 0.01  # kerbs and side walls reach below the road, so that no crack shows
 PAVING_M = 3.0  # the paving's picture repeats at this length
 _PAVINGS = ((176, 172, 164), (186, 176, 158), (160, 160, 160), (180, 164, 152))
 _KERBSTONE = (204, 202, 196)
@@ -81,8 +82,8 @@ def _block(pen: Pen, streets: Streets, block: Rectangle, open_sides: tuple[bool,
         before_m, after_m = width_m * open_sides[turn - 1], width_m * open_sides[(turn + 1) % 4]
         run_m = side.length_m + after_m  # each side paves the corner at its right end
         side.pen.add("floor", (run_m / 2, (0.1 - width_m) / 2, 0), (run_m, width_m + 0.1, 0), streets.paving, PAVING_M)
-        kerb = ((run_m - before_m) / 2, 0.08 - width_m, -JUNCTION_M)
-        side.pen.box(kerb, (run_m + before_m + 0.004, 0.164, JUNCTION_M + 0.003), _KERBSTONE)
+        kerb = ((run_m - before_m) / 2, 0.08 - width_m, -FOOTING_M)
+        side.pen.box(kerb, (run_m + before_m + 0.004, 0.164, FOOTING_M + 0.003), _KERBSTONE)
 
 
 def _road(pen: Pen, marks_m: list[float], streets: Streets, rng: Generator) -> None:

@@ -36,17 +36,24 @@ def test_clutter_keeps_the_task_and_leaves_room(seed):
     assert full.terrain.height_m(round_start_m)[paved] == pytest.approx(0)
 
 
+@pytest.fixture(scope="module")
+def drawn():
+    """Shared, because a town takes seconds to prepare for drawing."""
+    with closing(Simulator(EXACT, SEED)) as simulator:
+        simulator.people.clear()
+        del simulator.animals[1:]
+        yield simulator
+
+
 @pytest.mark.parametrize(("paint", "shape"), [(WET, "disc"), (MATT, "column"), (MATT, "box")])
-def test_dark_things_give_no_depth_and_only_solid_ones_are_hit(paint, shape):
-    with closing(Simulator(EXACT.changed({"sim.people": False}), SEED)) as simulator:
-        scenario = simulator.scenario
-        piece = [each for each in scenario.town.pieces if (each.paint, each.shape) == (paint, shape)][-1]
-        views = (Pose(*piece.centre_m[:2], turn * math.pi / 4) for turn in range(8))
-        view = next(
-            view for view in views if scenario.ground.is_clear(view.to_world([0, -1.5]), view.to_world([0, -0.9]), 0.35)
-        )
-        simulator.pose = Pose(*view.to_world([0, -1.5]), view.yaw_rad)
-        depth = simulator.depth()
+def test_dark_things_give_no_depth_and_only_solid_ones_are_hit(drawn, paint, shape):
+    simulator = Simulator(EXACT.changed({"sim.people": False}), SEED)
+    ground = simulator.scenario.ground
+    piece = [each for each in simulator.scenario.town.pieces if (each.paint, each.shape) == (paint, shape)][-1]
+    views = (Pose(*piece.centre_m[:2], turn * math.pi / 4) for turn in range(8))
+    view = next(view for view in views if ground.is_clear(view.to_world([0, -1.5]), view.to_world([0, -0.9]), 0.35))
+    simulator.pose = drawn.pose = Pose(*view.to_world([0, -1.5]), view.yaw_rad)
+    depth = drawn.depth()
     column, row = np.rint(depth.camera.project([0, 1.5, piece.centre_m[2]])).astype(int)
     assert np.isnan(depth.metres[row, column])
     assert np.isfinite(depth.metres[-1, column])
@@ -55,23 +62,21 @@ def test_dark_things_give_no_depth_and_only_solid_ones_are_hit(paint, shape):
     assert [each.what for each in simulator.collisions] == ([] if paint == WET else ["obstacle"])
 
 
-def by_an_animal(away_m):
+def by_an_animal(away_m, simulator=None):
     """The robot faces the place where the first animal will stand."""
-    simulator = Simulator(EXACT, SEED)
+    simulator = simulator or Simulator(EXACT, SEED)
     simulator.people.clear()
-    del simulator.animals[1:]
     animal = simulator.animals[0]
     spot = Pose(*(animal.home_m + animal.walk_m * animal.direction), animal.yaw_rad + math.pi / 2)
     simulator.pose = Pose(*spot.to_world([0, -away_m]), spot.yaw_rad)
     return simulator, animal
 
 
-def test_an_animal_comes_out_is_seen_and_goes_home():
-    simulator, animal = by_an_animal(2.5)
-    with closing(simulator):
-        before_m = simulator.depth().metres
-        simulator.step(0, 0, animal.walk_m / animal.speed_mps + 1)
-        depth = simulator.depth()
+def test_an_animal_comes_out_is_seen_and_goes_home(drawn):
+    simulator, animal = by_an_animal(2.5, drawn)
+    before_m = simulator.depth().metres
+    simulator.step(0, 0, animal.walk_m / animal.speed_mps + 1)
+    depth = simulator.depth()
     column, row = np.rint(depth.camera.project([0, 2.5, animal.height_m * 0.55])).astype(int)
     assert before_m[row, column] - depth.metres[row, column] > 0.3
     assert depth.metres[row, column] == pytest.approx(2.5, abs=0.1)

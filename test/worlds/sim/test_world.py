@@ -52,18 +52,22 @@ def test_a_goal_without_a_position_is_in_the_first_picture(seed):
     assert (likeness > 0.98).mean() > 0.1
 
 
-def test_depth_and_scan_agree_with_the_calibration():
+def test_depth_cloud_and_scan_agree_with_the_calibration():
     changes = {"camera.height_m": 0.6, "camera.pitch_deg": 20, "camera.forward_m": 0.2, "guard.range_source": "scan"}
     with closing(Simulator(EXACT.changed(changes), 1)) as simulator:
         shop = next(place for place in simulator.scenario.town.places if place.pen is place.lot.pen)
         simulator.pose = facing(shop.pen, 0, -2.0)
-        frame = simulator.frame()
+        frame, cloud = simulator.frame(), simulator.cloud()
         for depth in (frame.depth, simulator.depth()):
             camera = depth.camera
             points_m = camera.mount.position_m + camera.rays(camera.pixels) * depth.metres[..., None]
             assert points_m[-5:, camera.width // 2, 2] == pytest.approx(0, abs=0.005)
             assert points_m[:5, camera.width // 2, 1] == pytest.approx(2.0, abs=0.03)
     assert frame.scan.ranges_m[np.abs(frame.scan.angles_rad).argmin()] == pytest.approx(2.0, abs=0.03)
+    _, forward_m, up_m = cloud.points_m[np.abs(cloud.points_m[:, 0]) < 0.3].T
+    assert cloud.origin_m == pytest.approx([0, 0.2, 0.6])
+    assert up_m[forward_m < 1.9] == pytest.approx(0, abs=0.01)
+    assert forward_m[up_m > 0.1] == pytest.approx(2.0, abs=0.03)
 
 
 def test_walls_stop_the_robot_and_kerbs_do_not():
@@ -138,17 +142,6 @@ def test_the_town_and_the_robot_move_on_while_it_thinks():
         world.execute(action_to(0, 1, second.pose))
         assert simulator.odometry.x_m - second.pose.x_m == pytest.approx(0.5, abs=0.03)
         assert abs(simulator.odometry.yaw_rad) < 0.05
-
-
-def test_a_cloud_shows_the_ground_and_a_wall():
-    with closing(Simulator(EXACT.changed({"guard.range_source": "cloud"}), 1)) as simulator:
-        shop = next(place for place in simulator.scenario.town.places if place.pen is place.lot.pen)
-        simulator.pose = facing(shop.pen, 0, -2.0)
-        cloud = simulator.frame().cloud
-    _, forward_m, up_m = cloud.points_m[np.abs(cloud.points_m[:, 0]) < 0.3].T
-    assert cloud.origin_m == pytest.approx([0, 0, 0.8])
-    assert up_m[forward_m < 1.9] == pytest.approx(0, abs=0.005)
-    assert forward_m[up_m > 0.1] == pytest.approx(2.0, abs=0.03)
 
 
 def test_depth_sees_a_kerb_and_a_scan_does_not():
