@@ -25,8 +25,10 @@ IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 ODOMETRY = ("nav_msgs/msg/Odometry",)
 POSES = ("geometry_msgs/msg/PoseStamped", "geometry_msgs/msg/PoseWithCovarianceStamped")
 SCANS = ("sensor_msgs/msg/LaserScan",)
+CLOUDS = ("sensor_msgs/msg/PointCloud2",)
+IMUS = ("sensor_msgs/msg/Imu",)
 _TRANSFORMS = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
-_INDEXED = frozenset((*IMAGES, *ODOMETRY, *POSES, *SCANS, *_TRANSFORMS))
+_INDEXED = frozenset((*IMAGES, *ODOMETRY, *POSES, *SCANS, *CLOUDS, *IMUS, *_TRANSFORMS))
 _CLOCK_RESET_S = 5.0
 
 
