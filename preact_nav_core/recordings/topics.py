@@ -1,5 +1,6 @@
 """Finds a bag's camera, poses and range sensors by their types. The user chooses only when there are several."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -8,8 +9,12 @@ from preact_nav_core.messages import is_depth
 from preact_nav_core.recordings.streams import IMAGES, ODOMETRY, POSES, SCANS, Stream, Streams
 from preact_nav_core.settings.replay import ReplaySettings
 
-_TRANSPORTS = ("/compressed", "/compressedDepth")
+_TRANSPORTS = ("/compressed", "/compressedDepth", "/ffmpeg", "/foxglove", "/theora", "/h264")
 _DRAWN = "/views/"  # overlays in the bag of a run
+# The messages of Foxglove and of the ffmpeg, Theora and H.264 image transports.
+_VIDEO_TYPE = re.compile(r"CompressedVideo$|FFMPEGPacket$|(theora|h26[45]).*Packet$", re.IGNORECASE)
+_VIDEO_FORMAT = re.compile(r"[hx]\.?26[456]|hevc|\bavc|\bav1|vp[89]|theora|mpeg", re.IGNORECASE)
+_START_CODES = (b"\0\0\1", b"\0\0\0\1")  # of H.264 and H.265, in their Annex B
 
 
 class PoseSource(NamedTuple):
@@ -21,6 +26,15 @@ class PoseSource(NamedTuple):
 
 def camera_stream(streams: Streams, settings: ReplaySettings) -> Stream:
     options = _images(streams, settings.camera_topic, depth=False)
+    wanted, videos = settings.camera_topic.strip("/"), _videos(streams)
+    for name, kind in videos.items():
+        if name.strip("/") == wanted or (not options and wanted not in (each.strip("/") for each in videos)):
+            raise PreactError(
+                f"{name} is video ({kind}), which cannot be read frame by frame. Record the camera's raw or JPEG "
+                "topic, or play the bag through a decoder, such as image_transport's republish, and record that."
+            )
+        if not wanted and _base_name(name) not in options:
+            streams.bag.warnings.append(f"{name} is left out: it is video ({kind}).")
     if not options:
         raise PreactError(
             f"{streams.bag.path} has no colour camera. Record a sensor_msgs/Image or CompressedImage topic; "
@@ -70,7 +84,7 @@ def calibration_of(streams: Streams, image: Stream) -> Any | None:
     beside = f"{name.rpartition('/')[0]}/camera_info"
     infos = streams.calibrations
     fitting = [topic for topic, info in infos.items() if topic == beside or (frame and info.header.frame_id == frame)]
-    if not fitting and len({_base_name(each) for each in streams.of_type(IMAGES)}) == len(infos) == 1:
+    if not fitting and len({_base_name(each) for each in _stills(streams)}) == len(infos) == 1:
         fitting = list(infos)
     return infos[beside if beside in fitting else fitting[0]] if fitting else None
 
@@ -78,16 +92,40 @@ def calibration_of(streams: Streams, image: Stream) -> Any | None:
 def _images(streams: Streams, wanted: str, *, depth: bool) -> dict[str, Stream]:
     """A topic and its compressed twin are one camera: the fuller is taken."""
     cameras: dict[str, Stream] = {}
-    for name, stream in sorted(streams.of_type(IMAGES).items(), key=lambda item: len(item[1])):
+    for name, stream in sorted(_stills(streams).items(), key=lambda item: len(item[1])):
         if name.strip("/") == wanted.strip("/"):
             return {name: stream}
         if name.startswith(_DRAWN):
             continue
         # Some drivers call 16-bit depth mono16, and some publishers give a compressed image no encoding.
-        form = getattr(stream.sample, "encoding", None) or getattr(stream.sample, "format", "")
+        form = _format_of(stream.sample)
         if depth == (is_depth(stream.sample) or ("depth" in name.lower() and form.startswith(("mono16", "png")))):
             cameras[_base_name(name)] = stream
     return cameras
+
+
+def _stills(streams: Streams) -> dict[str, Stream]:
+    return {name: stream for name, stream in streams.of_type(IMAGES).items() if not _is_video(stream.sample)}
+
+
+def _videos(streams: Streams) -> dict[str, str]:
+    """Each video topic's type or format."""
+    videos = {topic.name: topic.type for topic in streams.bag.topics if _VIDEO_TYPE.search(topic.type)}
+    for name, stream in streams.of_type(IMAGES).items():
+        if _is_video(stream.sample):
+            videos[name] = f"in the format '{_format_of(stream.sample)}'"
+    return videos
+
+
+def _is_video(image: Any) -> bool:
+    """Some publishers leave the format empty, or at 'jpeg'."""
+    is_compressed = hasattr(image, "format")
+    has_start_code = is_compressed and bytes(image.data[:4]).startswith(_START_CODES)
+    return has_start_code or bool(_VIDEO_FORMAT.search(_format_of(image)))
+
+
+def _format_of(image: Any) -> str:
+    return str(getattr(image, "encoding", None) or getattr(image, "format", ""))
 
 
 def _base_name(topic: str) -> str:
