@@ -8,6 +8,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from preact_nav_core.errors import PreactError
+from preact_nav_core.settings.parameter_files import is_parameter_file, settings_in
 from preact_nav_core.settings.tree import Settings, flatten
 
 PROFILES_DIR = Path(__file__).parent / "profiles"
@@ -15,8 +16,13 @@ _MAX_PROFILE_BYTES = 100_000
 
 
 def load_settings(profile: str = "cpu", pairs: Iterable[str] = ()) -> Settings:
-    """`profile` is a built-in name or a YAML file."""
+    """`profile` is a built-in name, a YAML file of settings, or a ROS parameter file."""
     values = _read_profile(profile)
+    if "profile" in values:  # the nodes' own parameter, whose values the others replace
+        base = str(values.pop("profile"))
+        values = _read_profile(base) | values
+        if "profile" in values:
+            raise PreactError(f"The profile {profile} builds on {base}, which builds on another. Use at most two.")
     for pair in pairs:
         key, equals, value = pair.partition("=")
         if not equals:
@@ -39,6 +45,7 @@ def _read_profile(profile: str) -> dict[str, Any]:
         raise PreactError(f"The profile {path} is not valid YAML: {error}") from error
     if not isinstance(tree, dict):
         raise PreactError(f"The profile {path} must hold 'key: value' lines, such as 'harness.mode: paper'.")
+    values = settings_in(tree, path) if is_parameter_file(tree) else flatten(tree)
     # A section whose lines are all commented out reads as null.
     known = Settings.definitions()
-    return {key: value for key, value in flatten(tree).items() if value is not None or "." in key or key in known}
+    return {key: value for key, value in values.items() if value is not None or "." in key or key in known}
