@@ -1,11 +1,29 @@
 """Requests to a policy's or a world model's server, with failures that name the cause."""
 
+import ipaddress
 from typing import Any
+from urllib.parse import urlsplit
 
 import requests
 from pydantic import BaseModel, ValidationError
 
 from preact_nav_core.errors import PreactError
+
+
+def is_this_computer(url: str) -> bool:
+    """By the address alone, as a name may resolve differently from one request to the next."""
+    host = urlsplit(url).hostname or ""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified  # servers print 0.0.0.0, and people copy it
+
+
+def host_and_port(url: str) -> str:
+    """Of a plain HTTP address."""
+    parts = urlsplit(url)
+    return parts.netloc.lower() if parts.port else f"{parts.netloc.lower().rstrip(':')}:80"
 
 
 class Server:
@@ -22,7 +40,8 @@ class Server:
 
     def request(self, method: str, path: str, *, timeout: float | None = None, **content: Any) -> bytes:
         try:
-            response = requests.request(method, self._url + path, timeout=timeout or self._deadline_s, **content)
+            with self._session() as session:
+                response = session.request(method, self._url + path, timeout=timeout or self._deadline_s, **content)
         except requests.ReadTimeout as error:
             raise self.late() from error
         except requests.RequestException as error:
@@ -32,6 +51,15 @@ class Server:
             advice = f" Check {self._section}.url." if response.status_code == 404 else ""
             raise PreactError(f"{self.name} answered {method} {path} with {response.status_code}: {said}{advice}")
         return response.content
+
+    def _session(self) -> requests.Session:
+        session = requests.Session()
+        if urlsplit(self._url).scheme == "http":
+            # Or the default password of ~/.netrc would go to any server, in the clear.
+            session.trust_env = False
+            if not is_this_computer(self._url):
+                session.proxies = requests.utils.get_environ_proxies(self._url)
+        return session
 
     def ask[Body: BaseModel](self, kind: type[Body], method: str, path: str, **content: Any) -> Body:
         try:

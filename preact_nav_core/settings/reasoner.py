@@ -1,5 +1,6 @@
 """Settings of the reasoner and its vision-language model."""
 
+import re
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -9,6 +10,7 @@ from preact_nav_core.errors import PreactError
 from preact_nav_core.settings.section import Section
 
 ServerKind = Literal["generic", "vllm", "sglang", "llamacpp", "ollama", "openai"]
+_HOST = re.compile(r"([\w.-]+|\[[0-9a-fA-F:.]+\]):\d{1,5}")
 
 
 class ReasonerSettings(Section):
@@ -20,6 +22,8 @@ class ReasonerSettings(Section):
     """The VLM's name on the hub or on the server, or its folder."""
     url: str = "http://127.0.0.1:8000/v1"
     """Address of the server, ending in `/v1`."""
+    send_key_to: str = ""
+    """The `host:port` of another computer that may be sent `OPENAI_API_KEY` over plain HTTP."""
     server: ServerKind = "generic"
     """Which server that is. It decides how the token limit, the schema and "do not think" are sent."""
     prompts_dir: str = ""
@@ -47,3 +51,11 @@ class ReasonerSettings(Section):
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
             raise ValueError("Give an address such as http://127.0.0.1:8000/v1")
         return url
+
+    @field_validator("send_key_to")
+    @classmethod
+    def _is_a_host(cls, host: str) -> str:
+        if host and not _HOST.fullmatch(host):
+            # Not a ValueError, for the same reason: the key itself may have been put here.
+            raise PreactError("The setting reasoner.send_key_to takes a host and port, such as gpu-box:8000.")
+        return host

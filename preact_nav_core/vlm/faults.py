@@ -4,21 +4,28 @@ import re
 from typing import Literal
 
 from preact_nav_core.vlm.wire import Body
+from preact_nav_core.web import host_and_port
 
 Retry = Literal["never", "a few times", "until the deadline"]
+KeyState = Literal["sent", "unset", "withheld"]
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 _BUSY = (408, 409, 429, 503)  # these pass by themselves
 
 
-def diagnosis(url: str, has_key: bool, body: Body, status: int, complaint: str) -> tuple[str, Retry]:
+def diagnosis(url: str, key: KeyState, body: Body, status: int, complaint: str) -> tuple[str, Retry]:
     """The message for a failed request, and whether to send it again. Status 0 is a lost connection."""
     server, words = f"The VLM server at {url}", " ".join(complaint.split())[:300].rstrip(".")
     said = f"(HTTP {status}: {words})" if words else f"(HTTP {status})"
     if status == 0:
         return f"{server} could not be reached ({words}). Start it, or correct reasoner.url.", "a few times"
+    if status in (401, 403) and key == "withheld":
+        return (
+            f"{server} needs a key (HTTP {status}), and {KEY_VARIABLE} is not sent to another computer over plain "
+            f"HTTP. Use https or an SSH tunnel, or allow it with --set reasoner.send_key_to={host_and_port(url)}."
+        ), "never"
     if status in (401, 403):  # what it said is left out, as servers quote parts of the key
-        fault = "refused the key" if has_key else "needs a key"
+        fault = "refused the key" if key == "sent" else "needs a key"
         return f"{server} {fault} (HTTP {status}). Put a valid API key in {KEY_VARIABLE}.", "never"
     if cause := _lasting_cause(status, complaint, body):
         return f"{server} {cause[0]} {said}. {cause[1]}", "never"

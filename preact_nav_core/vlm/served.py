@@ -5,7 +5,6 @@ import contextlib
 import itertools
 import json
 import math
-import os
 import random
 import threading
 import time
@@ -13,14 +12,14 @@ import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlsplit
 
 from pydantic import create_model
 
-from preact_nav_core.errors import PreactError, needs_extra
+from preact_nav_core.errors import needs_extra
 from preact_nav_core.settings import Settings
 from preact_nav_core.vlm import wire
-from preact_nav_core.vlm.faults import KEY_VARIABLE, diagnosis
+from preact_nav_core.vlm.faults import KeyState, diagnosis
+from preact_nav_core.vlm.keys import may_send_key, may_use_proxy, read_key
 from preact_nav_core.vlm.odds import served_probabilities
 from preact_nav_core.vlm.protocol import ChatError, Part, Reader, Reply
 from preact_nav_core.vlm.replies import parse
@@ -58,17 +57,18 @@ class ServedChat:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings.reasoner
-        self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise PreactError(f"{KEY_VARIABLE} has a line break or a non-ASCII character in it. Set it again.")
-        local = urlsplit(self._settings.url).hostname in ("localhost", "127.0.0.1", "::1")
+        self._key = read_key()
+        self._key_state: KeyState = "unset"
+        if self._key:
+            self._key_state = "sent" if may_send_key(self._settings) else "withheld"
+        sends_key = self._key_state == "sent"
+        use_proxy = may_use_proxy(self._settings.url, sends_key=sends_key)
         self._client = openai.AsyncOpenAI(
             base_url=self._settings.url,
-            api_key=self._key or "none",
+            api_key=self._key if sends_key else "none",  # given nothing, the library reads the variable itself
             max_retries=0,
             timeout=openai.Timeout(None, connect=5.0),
-            # A proxy from the environment could not reach this machine's own server.
-            http_client=openai.DefaultAsyncHttpxClient(trust_env=not local, follow_redirects=False),
+            http_client=openai.DefaultAsyncHttpxClient(trust_env=use_proxy, follow_redirects=False),
         )
         self._refused: set[str] = set()  # optional fields that this server has turned down
         self._loop = asyncio.new_event_loop()
@@ -152,7 +152,7 @@ class ServedChat:
             if status in (400, 422, 500, 501) and (fields := wire.refused_fields(body, complaint)):
                 refused |= fields
                 continue
-            call.trouble, retry = diagnosis(self._settings.url, bool(self._key), body, status, self._hidden(complaint))
+            call.trouble, retry = diagnosis(self._settings.url, self._key_state, body, status, self._hidden(complaint))
             broken += retry == "a few times"
             # The jitter keeps parallel episodes from coming back together.
             wait_s = max(asked_s, min(_FIRST_WAIT_S * 2 ** min(tries, 8), _LONGEST_WAIT_S) * random.uniform(0.5, 1))

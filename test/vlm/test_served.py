@@ -287,6 +287,17 @@ def test_a_dropped_client_leaves_no_thread(server):
     assert not thread.is_alive()
 
 
+def test_a_key_is_withheld_from_another_computer_until_it_is_named(server, monkeypatch):
+    monkeypatch.setattr("preact_nav_core.vlm.keys.is_this_computer", lambda _: False)
+    monkeypatch.setenv("no_proxy", "*")
+    host = f"127.0.0.1:{server.server_port}"
+    assert complete(server.chat(whole(ANSWER))).text == ANSWER
+    assert KEY not in str(server.requests[0].headers)
+    assert f"--set reasoner.send_key_to={host}." in str(failure(server.chat(refusal(401, "no"))))
+    complete(server.chat(whole(ANSWER), send_key_to=host))
+    assert server.requests[0].headers["Authorization"] == f"Bearer {KEY}"
+
+
 def test_a_missing_or_mangled_key(server, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
     assert "needs a key" in str(failure(server.chat(refusal(401, "no"))))
