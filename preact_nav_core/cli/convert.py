@@ -11,7 +11,7 @@ def convert(
     out: Annotated[Path, typer.Argument(help="A new folder, or a file ending in .mcap.")],
     poses: Annotated[Path | None, typer.Option(metavar="FILE", help="CSV, TUM or KITTI poses.")] = None,
     calibration: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A ROS camera YAML file, or KITTI's calib.txt.")
+        Path | None, typer.Option(metavar="FILE", help="From ROS, OpenCV or Kalibr, or KITTI's calib.txt.")
     ] = None,
     intrinsics: Annotated[
         tuple[float, float, float, float] | None, typer.Option(metavar="FX FY CX CY", help="Calibration in pixels.")
@@ -23,6 +23,9 @@ def convert(
     scale: Annotated[float | None, typer.Option(metavar="M", help="Metres per unit of the poses.")] = None,
     goal: Annotated[str, typer.Option(metavar="TEXT", help="Describes the place where the images end.")] = "",
     split: Annotated[Path | None, typer.Option(metavar="FILE", help="UrbanNav: convert only these clips.")] = None,
+    trust_poses: Annotated[
+        bool, typer.Option("--trust-poses", help="Accept headings and speeds that disagree with the travel.")
+    ] = False,
 ) -> None:
     """Turn a data set or an image folder into rosbag2 MCAP."""
     from preact_nav_core.cli.progress import ProgressBar
@@ -40,6 +43,7 @@ def convert(
         scale=scale,
         goal=Goal(goal).text if goal else "",
         split=split,
+        trust_poses=trust_poses,
     )
     with ProgressBar("Converting") as progress:
         done = converter.convert(source, out, options, lambda text: progress.say(f"Warning: {text}"), progress.advance)

@@ -68,6 +68,15 @@ def test_a_ros_calibration_file_is_scaled_to_the_images(walk):
     assert (camera.fx, camera.model, camera.distortion) == (50, "equidistant", (0.1, 0, 0, 0))
 
 
+def test_a_kalibr_file_in_the_folder_is_found(walk):
+    (walk / "camchain-walk.yaml").write_text(
+        "cam0: {intrinsics: [100, 100, 60, 40], resolution: [128, 96], distortion_model: equidistant, "
+        "distortion_coeffs: [0.1, 0, 0, 0]}"
+    )
+    camera = converted(walk).frame(0).camera
+    assert (camera.fx, camera.model, camera.distortion) == (50, "equidistant", (0.1, 0, 0, 0))
+
+
 def test_tum_poses_are_paired_by_time_and_each_frame_keeps_its_tilt(tmp_path):
     source, lines = tmp_path / "tum", ["# ground truth", "# timestamp tx ty tz qx qy qz qw"]
     for index, pose in enumerate(ROUTE):
@@ -164,9 +173,9 @@ def test_a_first_row_with_typeset_minus_signs_is_no_title(tmp_path):
     ("name", "text", "cause"),
     [
         ("camera.yaml", "", "no 'key: value' lines"),
-        ("camera.yaml", SIZE, "camera_matrix: Field required"),
-        ("camera.yaml", SIZE + "camera_matrix: [50, 0, 30, 0, 50, 20, 0, 0, 1]", "camera_matrix: give its numbers as"),
-        ("camera.yaml", SIZE + MATRIX + "distortion_coefficients: {data: [.nan]}", "data.0: .* finite"),
+        ("camera.yaml", SIZE, "neither camera_matrix nor intrinsics"),
+        ("camera.yaml", SIZE + "camera_matrix: [50, 0, 30, 0, 50, 20]", "camera_matrix has 6 numbers, not 9"),
+        ("camera.yaml", SIZE + MATRIX + "distortion_coefficients: {data: [.nan]}", "coefficients .* not finite"),
         ("calib.txt", "50 0 30\n0 50 20\n0 0 1\n", "3 numbers, not the 12"),
         ("calib.txt", "", "0 numbers"),
     ],

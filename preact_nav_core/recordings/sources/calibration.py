@@ -4,35 +4,15 @@ import math
 from pathlib import Path
 
 from PIL import ExifTags, Image
-from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, ValidationError
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Camera, Mount
+from preact_nav_core.recordings.sources.calibration_files import read_calibration
 from preact_nav_core.recordings.sources.clip import Clip, Options
 from preact_nav_core.recordings.tables import read_text
 from preact_nav_core.settings import Settings
 
 _FILM_DIAGONAL_MM = math.hypot(36, 24)
-
-
-class _Coefficients(BaseModel):
-    data: tuple[FiniteFloat, ...] = Field(max_length=14)
-
-
-class _Matrix(BaseModel):
-    data: tuple[FiniteFloat, ...] = Field(min_length=9, max_length=9)
-
-
-class _RosCalibration(BaseModel):
-    """What ROS's camera_calibration writes."""
-
-    image_width: PositiveInt
-    image_height: PositiveInt
-    camera_matrix: _Matrix
-    distortion_model: str = "plumb_bob"
-    distortion_coefficients: _Coefficients = _Coefficients(data=())
 
 
 def camera_of(clip: Clip, width: int, height: int, options: Options) -> Camera:
@@ -48,21 +28,8 @@ def camera_of(clip: Clip, width: int, height: int, options: Options) -> Camera:
     if options.fov_deg:
         return Camera.from_fov(width, height, options.fov_deg, mount)
     if path := options.calibration or clip.calibration:
-        try:
-            if path.suffix.lower() == ".txt":
-                return _checked(_kitti(path, clip.images[0].parent.name, width, height, mount), str(path))
-            camera = _ros(path, mount)
-        except (YAMLError, ValueError) as error:
-            raise PreactError(
-                f"{path} is neither a ROS camera YAML file nor KITTI's calib.txt ({_fault(error)}). "
-                "Correct it, or give --intrinsics FX FY CX CY."
-            ) from error
-        if not math.isclose(camera.width / camera.height, width / height, rel_tol=0.02):
-            assumed.append(
-                f"calibration: {camera.width}x{camera.height} stretched to {width}x{height}, "
-                "which is wrong for cropped or turned images (--intrinsics)"
-            )
-        return _checked(camera.resized(width, height), str(path))
+        read = _kitti if path.suffix.lower() == ".txt" else _from_file
+        return _checked(read(path, clip, width, height, mount), str(path))
     with Image.open(clip.images[0]) as photo:
         focal_mm = photo.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
     fov_deg, origin = Settings().camera.horizontal_fov_deg, ""
@@ -73,33 +40,37 @@ def camera_of(clip: Clip, width: int, height: int, options: Options) -> Camera:
     return Camera.from_fov(width, height, fov_deg, mount)
 
 
-def _kitti(path: Path, image_folder: str, width: int, height: int, mount: Mount) -> Camera:
+def _kitti(path: Path, clip: Clip, width: int, height: int, mount: Mount) -> Camera:
     """A 3x4 matrix a line, named P0 to P3 or not. The images in image_2 go with P2."""
     lines = [line for line in read_text(path).splitlines() if line.strip()]
-    line = next((each for each in lines if each.startswith(f"P{image_folder[-1:]}:")), lines[0] if lines else "")
-    numbers = [float(each) for each in line.rpartition(":")[2].replace(",", " ").split()]
-    if len(numbers) != 12:
-        raise ValueError(f"a line has {len(numbers)} numbers, not the 12 of a 3x4 matrix")
+    line = next(
+        (each for each in lines if each.startswith(f"P{clip.images[0].parent.name[-1:]}:")), lines[0] if lines else ""
+    )
+    try:
+        numbers = [float(each) for each in line.rpartition(":")[2].replace(",", " ").split()]
+        if len(numbers) != 12:
+            raise ValueError(f"a line has {len(numbers)} numbers, not the 12 of a 3x4 matrix")
+    except ValueError as error:
+        raise PreactError(
+            f"{path} is not KITTI's calib.txt ({error}). Correct it, or give a YAML file or --intrinsics FX FY CX CY."
+        ) from error
     fx, _, cx, _, _, fy, cy, *_ = numbers
     return Camera(width, height, fx, fy, cx, cy, mount)
 
 
-def _ros(path: Path, mount: Mount) -> Camera:
-    tree = YAML(typ="safe").load(read_text(path))
-    if not isinstance(tree, dict):
-        raise ValueError("it has no 'key: value' lines")
-    given = _RosCalibration.model_validate(tree)
-    fx, _, cx, _, fy, cy, *_ = given.camera_matrix.data
-    lens = given.distortion_model, given.distortion_coefficients.data
-    return Camera(given.image_width, given.image_height, fx, fy, cx, cy, mount, *lens)
-
-
-def _fault(error: Exception) -> str:
-    if not isinstance(error, ValidationError):
-        return " ".join(str(error).split())[:200]
-    problem = error.errors()[0]
-    advice = "give its numbers as data: [...]" if problem["type"] == "model_type" else problem["msg"]
-    return f"{'.'.join(map(str, problem['loc']))}: {advice}"
+def _from_file(path: Path, clip: Clip, width: int, height: int, mount: Mount) -> Camera:
+    assumed = clip.notes.assumptions
+    given = read_calibration(path, clip.images[0].parent.resolve(), assumed)
+    if given.size is None:
+        assumed.append(f"calibration: made at {width}x{height} (add image_width and image_height to {path.name})")
+    size = given.size or (width, height)
+    camera = Camera(*size, *given.intrinsics, mount, given.model, given.distortion)
+    if not math.isclose(camera.width / camera.height, width / height, rel_tol=0.02):
+        assumed.append(
+            f"calibration: {camera.width}x{camera.height} stretched to {width}x{height}, "
+            "which is wrong for cropped or turned images (--intrinsics)"
+        )
+    return camera.resized(width, height)
 
 
 def _checked(camera: Camera, origin: str) -> Camera:

@@ -32,6 +32,7 @@ class Options:
     scale: float | None = None  # metres per unit of the poses
     goal: str = ""
     split: Path | None = None
+    trust_poses: bool = False  # though they disagree with their own travel
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():

@@ -12,6 +12,7 @@ from preact_nav_core.recordings.names import files_in, in_natural_order
 from preact_nav_core.recordings.notes import Label, Notes
 from preact_nav_core.recordings.sources.clip import FIRST_STAMP_S, WALKER_HEIGHT_M, Clip, Options
 from preact_nav_core.recordings.sources.levelling import is_optical, levelled, on_the_ground
+from preact_nav_core.recordings.sources.pose_checks import check_poses
 from preact_nav_core.recordings.sources.pose_tables import PoseTable, as_seconds, read_poses
 from preact_nav_core.recordings.tables import read_text
 from preact_nav_core.settings import Settings
@@ -20,6 +21,7 @@ IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".p
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".tum")
 _IMAGE_FOLDERS = ("images", "rgb", "color", "frames", "image_2", "image_0")
 _POSE_FILES = re.compile(r"pose|traj|groundtruth|odom", re.IGNORECASE)
+_CALIBRATION_FILES = re.compile(r"calib\.txt|(calibration|camera_info|camera|ost|.*cam_?chain.*)\.(ya?ml|xml)")
 _KITTI_HEIGHT_M, _KITTI_RATE_HZ = 1.65, 10.0
 _MAX_SKEW_S = 0.1
 _HEADING_SPAN_M = 0.5
@@ -29,6 +31,8 @@ def read_folder(folder: Path, options: Options) -> Clip:
     options.refuse("an image folder", "split")
     images, path = _find_images(folder), options.poses or _find_poses(folder)
     table, notes = read_poses(path), Notes(source=folder.resolve().name, metres_per_unit=options.scale or 1.0)
+    if table.is_rescaled and options.scale:
+        raise PreactError(f"The header of {path} gives the unit of its positions. Leave --scale out.")
     paired, rows, times_s = _pair(images, table, path)
     transforms = table.transforms[rows]
     for index in np.flatnonzero(~np.isfinite(transforms).all(axis=(1, 2)))[:1]:
@@ -47,6 +51,8 @@ def read_folder(folder: Path, options: Options) -> Clip:
         _KITTI_HEIGHT_M if table.is_kitti else Settings().camera.height_m if tilts_rad is None else WALKER_HEIGHT_M
     )
     clip = Clip(paired, stamps_s, poses, tilts_rad, height_m, notes, _find_calibration(folder))
+    is_timed = times_s is not None or options.rate_hz is not None or table.is_kitti
+    check_poses(clip, table, rows, path, is_timed=is_timed, trust=options.trust_poses)
     if options.goal:
         notes.labels, notes.route = [Label(text=options.goal, stamp_s=stamps_s[-1], start_s=stamps_s[0])], clip.route
     if len(paired) < len(images):
@@ -80,8 +86,8 @@ def _find_poses(folder: Path) -> Path:
 
 
 def _find_calibration(folder: Path) -> Path | None:
-    names = ("calib.txt", "calibration.yaml", "camera_info.yaml", "camera.yaml", "ost.yaml")
-    return next((file for file in files_in(folder, names) if file.name.lower() in names), None)
+    files = files_in(folder, (".txt", ".yaml", ".yml", ".xml"))
+    return next((file for file in files if _CALIBRATION_FILES.fullmatch(file.name.lower())), None)
 
 
 def _pair(images: list[Path], table: PoseTable, path: Path) -> tuple[list[Path], NDArray[np.intp], Floats | None]:

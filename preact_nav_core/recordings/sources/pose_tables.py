@@ -9,23 +9,11 @@ from scipy.spatial.transform import Rotation
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Floats
+from preact_nav_core.recordings.sources.pose_columns import METRES_PER_UNIT, NAMES, TICKS_PER_S, respelled
 from preact_nav_core.recordings.tables import TextTable, read_table
 
-_TICKS_PER_S = {"time_s": 1.0, "time_ms": 1e3, "time_us": 1e6, "time_ns": 1e9}
-_TIMES = ("t", "time", "stamp", "timestamp", "time_stamp")
-_TIME_UNITS = {**dict.fromkeys(("s", "sec", "secs", "seconds"), "s"), "ms": "ms", "us": "us", "ns": "ns"}
-_YAWS = ("yaw", "theta")
-_ANGLE_UNITS = {"rad": "rad", "radians": "rad", "deg": "deg", "degrees": "deg"}
-_NAMES = {
-    **dict.fromkeys(("image", "img", "file", "filename", "file_name", "name", "image_name", "image_path"), "image"),
-    **dict.fromkeys(_TIMES, "time"),
-    **{f"{name}_{typed}": f"time_{unit}" for name in _TIMES for typed, unit in _TIME_UNITS.items()},
-    **{form.format(axis): axis for axis in "xyz" for form in ("{}", "t{}", "p{}", "{}_m", "pos_{}", "position_{}")},
-    **{form.format(axis): f"q{axis}" for axis in "xyzw" for form in ("q{}", "q_{}", "quat_{}", "orientation_{}")},
-    **dict.fromkeys(_YAWS, "yaw"),
-    **{f"{name}_{typed}": f"yaw_{unit}" for name in _YAWS for typed, unit in _ANGLE_UNITS.items()},
-}
 _QUATERNION = ("qx", "qy", "qz", "qw")
+_SHORTEST_RECORDING_NS = 1e6  # as seconds it would be 11 days
 _TUM = ("time", "x", "y", "z", *_QUATERNION)
 
 
@@ -37,10 +25,17 @@ class PoseTable:
     is_kitti: bool = False
     times_s: Floats | None = None
     images: list[str] | None = None
+    columns: frozenset[str] = frozenset()  # that a header named
+    unread: tuple[str, ...] = ()  # its other columns
+    is_rescaled: bool = False  # from a unit that the header gave
+    bare_yaws: Floats | None = None  # as written, if the header gave no unit
 
 
 def read_poses(path: Path) -> PoseTable:
-    table = read_table(path, _NAMES, frozenset("xy"))
+    table = read_table(path, NAMES, frozenset("xy"), respell=respelled)
+    if len(table.columns) == 3 and len(table.unread) == 9 and table.unread[0] in ("r00", "r11"):
+        table = replace(table, columns={})  # KITTI's matrix under a header, whose tx and ty are not on the ground
+    named = frozenset(table.columns)
     lines = [line for line, _ in table.rows]
     if not table.columns:
         width = sum(map(bool, table.rows[0][1]))
@@ -53,8 +48,12 @@ def read_poses(path: Path) -> PoseTable:
             )
         table = replace(table, columns={name: index for index, name in enumerate(_TUM)})
     transforms = np.tile(np.eye(4), (len(lines), 1, 1))
+    scales = [METRES_PER_UNIT.get(table.spellings.get(axis, "").rpartition("_")[2], 1.0) for axis in "xyz"]
+    if scales[0] != scales[1]:
+        raise PreactError(f"{path}: '{table.spellings['x']}' and '{table.spellings['y']}' differ in unit. Use one.")
     for index, axis in enumerate("xyz"):
-        transforms[:, index, 3] = table.numbers(axis) if axis in table.columns else 0.0
+        if axis in table.columns:
+            transforms[:, index, 3] = np.array(table.numbers(axis)) * scales[index]
     orientation = "none"
     missing = [name for name in _QUATERNION if name not in table.columns]
     if 0 < len(missing) < len(_QUATERNION):
@@ -64,8 +63,19 @@ def read_poses(path: Path) -> PoseTable:
     elif (yaws_rad := _yaws_rad(table)) is not None:
         cos, sin = np.cos(yaws_rad), np.sin(yaws_rad)
         orientation, transforms[:, :2, :2] = "yaw", np.moveaxis(np.array([[cos, -sin], [sin, cos]]), -1, 0)
+    is_bare = orientation == "yaw" and named & {"yaw", "yaw_deg", "yaw_rad"} == {"yaw"}
     images = table.texts("image") if "image" in table.columns else None
-    return PoseTable(transforms, lines, orientation, times_s=_times_s(table), images=images)
+    return PoseTable(
+        transforms,
+        lines,
+        orientation,
+        times_s=_times_s(table),
+        images=images,
+        columns=named,
+        unread=table.unread,
+        is_rescaled=scales[0] != 1,
+        bare_yaws=np.array(table.numbers("yaw")) if is_bare else None,
+    )
 
 
 def as_seconds(times: Floats) -> Floats:
@@ -75,10 +85,21 @@ def as_seconds(times: Floats) -> Floats:
 
 
 def _times_s(table: TextTable) -> Floats | None:
-    for column, ticks in _TICKS_PER_S.items():
-        if column in table.columns:
-            return np.array([time / ticks for time in table.numbers(column)])
+    # When the pose held, and not when it was recorded. Some drivers leave it at zero.
+    if "header_stamp" in table.columns and any(stamps := table.numbers("header_stamp")):
+        return _ros_seconds(np.array(stamps), table)
+    for unit, ticks in TICKS_PER_S.items():
+        if f"time_{unit}" in table.columns:
+            return np.array(table.numbers(f"time_{unit}")) / ticks
+    if "header_stamp" in table.columns and "time" in table.columns:
+        return _ros_seconds(np.array(table.numbers("time")), table)
     return as_seconds(np.array(table.numbers("time"))) if "time" in table.columns else None
+
+
+def _ros_seconds(times: Floats, table: TextTable) -> Floats:
+    """rostopic writes whole nanoseconds, also of a simulated clock that starts at zero. Other tools write seconds."""
+    is_whole = all(text.isdigit() for text in table.texts("header_stamp"))
+    return times / 1e9 if is_whole and np.ptp(times) > _SHORTEST_RECORDING_NS else as_seconds(times)
 
 
 def _kitti(table: TextTable) -> Floats:
@@ -114,11 +135,13 @@ def _yaws_rad(table: TextTable) -> Floats | None:
     if "yaw_rad" in table.columns:
         return np.array(table.numbers("yaw_rad"))
     if "yaw" not in table.columns:
+        if "compass_deg" in table.columns:  # clockwise from north, with x east and y north (REP 103)
+            return np.asarray(math.pi / 2 - np.radians(table.numbers("compass_deg")))
         return None
     yaws = np.array(table.numbers("yaw"))
     for index in np.flatnonzero(np.abs(yaws) > math.tau + 0.01)[:1]:
         raise PreactError(
             f"{table.path}, line {table.rows[index][0]}: a yaw of {yaws[index]:g} may be in degrees. "
-            "Name the column yaw_deg or yaw_rad."
+            "Name the column yaw_deg or yaw_rad, or compass_deg if it runs clockwise from north."
         )
     return yaws
