@@ -21,6 +21,8 @@ class Goal:
     position_m: tuple[float, float] | None = None  # odometry frame
     image: Image | None = None
 
+    MAX_COORDINATE_M = 1e8  # UTM reaches 1e7, and 6.1e7 with the zone written before the easting
+
     def __post_init__(self) -> None:
         if not self.kinds:
             raise PreactError("The goal is empty. Give a description, a position or an image.")
@@ -30,6 +32,11 @@ class Goal:
             )
         if self.position_m is not None and not np.isfinite(self.position_m).all():
             raise PreactError(f"The goal position {self.position_m} is not finite. Give two numbers in metres.")
+        if self.position_m is not None and np.abs(self.position_m).max() > self.MAX_COORDINATE_M:
+            raise PreactError(
+                f"The goal position {self.position_m} is beyond the limit of {self.MAX_COORDINATE_M:g} m "
+                "on each axis. Give two numbers in metres."
+            )
 
     @property
     def kinds(self) -> frozenset[GoalKind]:

@@ -21,6 +21,8 @@ from preact_nav_ros import convert
 from preact_nav_ros.world import GoalWorld
 
 _TRAIL_STEP_M = 0.1
+# Between two poses. A replayed robot reports one pose for each action, and ros.replan_m allows none longer than this.
+_JUMP_M = 20.0
 
 
 def new_episode_id() -> str:
@@ -48,6 +50,8 @@ class Mission:
 
     def add_pose(self, pose: Pose) -> None:
         step_m = pose.distance_to(self._trail_m[-1]) if self._trail_m else 0.0
+        if not step_m <= _JUMP_M:  # nothing was driven, and the new pose is in no frame that the trail could share
+            return
         if step_m >= _TRAIL_STEP_M or not self._trail_m:
             self._trail_m.append((pose.x_m, pose.y_m))
             self._travelled_m += step_m

@@ -23,6 +23,11 @@ GoalFrame = Annotated[
 GoalImage = Annotated[Path | None, typer.Option("--image", metavar="FILE", help="A picture of the goal.")]
 
 
+def check_frame(frame: str, position_m: tuple[float, float] | None) -> None:
+    if frame and position_m is None:
+        raise PreactError(f"--frame {frame} is the frame of a position. Add --position X Y, or leave --frame out.")
+
+
 def read_goal(text: str, position_m: tuple[float, float] | None, image: Path | None) -> "Goal":
     import numpy as np
     from PIL import Image, ImageOps

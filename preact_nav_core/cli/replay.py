@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from preact_nav_core.cli.options import GoalFrame, GoalImage, GoalPosition, Out, Pairs, Profile, read_goal
+from preact_nav_core.cli.options import GoalFrame, GoalImage, GoalPosition, Out, Pairs, Profile, check_frame, read_goal
 from preact_nav_core.cli.progress import Live, ProgressBar
 from preact_nav_core.errors import PreactError
 
@@ -31,15 +31,17 @@ def replay(
     from preact_nav_core.settings import load_settings
 
     settings = load_settings(profile, pairs or ())
+    check_frame(frame, position)
     asked = read_goal(goal, position, image) if goal or position or image else None
     check_unused(out)
     if out.is_dir() and out.resolve() == recording.resolve():
         raise PreactError(f"{out} is the recording, which the run's bag would become part of. Give --out a new folder.")
 
     from preact_nav_core.recordings.recording import Recording
+    from preact_nav_core.recordings.write_errors import writing
     from preact_nav_core.report.writer import RunWriter
     from preact_nav_core.runs import snapshot
-    from preact_nav_core.runs.folder import OPEN_LOOP
+    from preact_nav_core.runs.folder import OPEN_LOOP, replacing
     from preact_nav_core.worlds.replay.open_loop import OpenLoop
 
     with ProgressBar("Reading the recording") as progress:
@@ -67,7 +69,8 @@ def replay(
                 run.run(parts, record, lambda text: progress.say(f"Warning: {text}"))
         finally:
             if run.decided:
-                (out / OPEN_LOOP).write_text(json.dumps({"recording": str(recording), **run.summary()}))
+                with writing(out / OPEN_LOOP), replacing(out / OPEN_LOOP) as partial:
+                    partial.write_text(json.dumps({"recording": str(recording), **run.summary()}))
     typer.echo(f"{run.decided} decisions, {run.stops} of them to stop.")
     for name, errors in run.summary()["errors"].items():
         if errors:

@@ -16,6 +16,7 @@ from preact_nav_core.recordings.sources import citywalker, urbannav
 from preact_nav_core.recordings.sources.calibration import camera_of
 from preact_nav_core.recordings.sources.clip import Clip, Options
 from preact_nav_core.recordings.sources.folder import read_folder
+from preact_nav_core.recordings.write_errors import writing
 from preact_nav_core.recordings.writer import BagWriter, require_unused
 
 __all__ = ["Conversion", "Options", "convert"]
@@ -67,16 +68,19 @@ def convert(
         done.count(clip)
 
     if not readers or urbannav.is_clip(source):
-        add(readers.popitem()[1]() if readers else read_folder(source, options), out, "")
+        clip = readers.popitem()[1]() if readers else read_folder(source, options)
+        with writing(out):
+            add(clip, out, "")
         return done
     if out.suffix == ".mcap":
         raise PreactError(f"{source} is a data set, which becomes a folder of bags. Give a folder, not {out}.")
-    for name, read in readers.items():
-        try:
-            add(read(), out / name, f"{name}: ")
-        except PreactError as error:  # one bad clip must not lose the rest
-            done.skipped += 1
-            warn(f"{name} is left out. {error}")
+    with writing(out):  # outside the loop, because a full disk is no fault of one clip
+        for name, read in readers.items():
+            try:
+                add(read(), out / name, f"{name}: ")
+            except PreactError as error:  # one bad clip must not lose the rest
+                done.skipped += 1
+                warn(f"{name} is left out. {error}")
     if not done.bags:
         raise PreactError(f"None of the {len(readers)} clips in {source} could be converted.")
     return done

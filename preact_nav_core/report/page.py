@@ -19,12 +19,14 @@ from jinja2.utils import htmlsafe_json_dumps
 from preact_nav_core.geometry import Floats, Pose
 from preact_nav_core.harness.records import PREVIEW_FRAMES, ROLLOUT_FRAMES
 from preact_nav_core.pictures import decode, jpeg, shrink
+from preact_nav_core.recordings.write_errors import writing
 from preact_nav_core.report.episodes import EpisodeEntry, find_episodes
 from preact_nav_core.report.overlay import CELL_COLOURS, PALETTE, plan_window_m, strokes
 from preact_nav_core.report.story import COLOURS, goal_text, headline, tags, verdicts
 from preact_nav_core.runs.folder import PAGE, Run, file_name, replacing
+from preact_nav_core.runs.jumps import stretches_of
 from preact_nav_core.runs.records import GoalRecord, Json
-from preact_nav_core.runs.snapshots import VIEW_PX, DecisionSnapshot, predicted_names
+from preact_nav_core.runs.snapshots import PATH_SPACING_M, VIEW_PX, DecisionSnapshot, predicted_names
 
 MAX_PAGE_BYTES = 30_000_000  # no further episode is added to a page of this size
 MAX_PAGE_EPISODES = 300
@@ -50,7 +52,8 @@ def write_report(run: Run, only: str | None = None) -> Path:
     if run.info.get("command") == "bench" and only is None:
         from preact_nav_core.report import benchmark
 
-        summary = benchmark.summary(run, {episodes[number].key: episodes[number].link for number in shown})
+        with writing(run.folder):  # its tables and figures are files too
+            summary = benchmark.summary(run, {episodes[number].key: episodes[number].link for number in shown})
     script = "".join((_TEMPLATES / name).read_text("utf-8") for name in ("draw.js", "panels.js", "viewer.js"))
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(_TEMPLATES), autoescape=True)
     page = environment.get_template("page.html").generate(
@@ -66,7 +69,7 @@ def write_report(run: Run, only: str | None = None) -> Path:
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     path = run.folder / (PAGE if only is None else f"report-{file_name(only)}.html")
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", errors="replace") as file:
+    with writing(path), replacing(path) as partial, partial.open("w", encoding="utf-8", errors="replace") as file:
         file.writelines(page)
     return path
 
@@ -105,7 +108,7 @@ def _add_episode(run: Run, episode: EpisodeEntry, block: str, view_px: int, bloc
         {
             "line": ending,
             "steps": steps,
-            "recorded_m": run.open_loop.get("route_m", []),
+            "recorded_m": _recorded_m(run, steps),
             "origin": astuple(Pose(**ending.get("odometry_origin") or {})),
             "goal_m": goal and goal["position_m"],
             "goal_picture": _uri(goal_picture),
@@ -120,6 +123,17 @@ def _add_episode(run: Run, episode: EpisodeEntry, block: str, view_px: int, bloc
         "outcome": ending.get("outcome"),
         "failed": episode.failed,
     }
+
+
+def _recorded_m(run: Run, steps: list[Json]) -> Any:
+    """The stretch of a replay's route that these steps lie on. The map would be too small to read with a jump in it."""
+    route_m = np.array(run.open_loop.get("route_m", []))
+    if not (len(route_m) and steps):
+        return []
+    ends_m = np.array([steps[0]["pose"][:2], steps[-1]["pose"][:2]])
+    stretches_m = [route_m[each] for each in stretches_of(route_m, 2 * PATH_SPACING_M)]
+    misses_m = [np.linalg.norm(each[:, None] - ends_m, axis=2).min(axis=0).sum() for each in stretches_m]
+    return stretches_m[int(np.argmin(misses_m))].tolist()
 
 
 def _decision(decision: DecisionSnapshot, view_px: int) -> Json:

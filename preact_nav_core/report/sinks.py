@@ -32,6 +32,8 @@ class Sinks:
                 stack.callback(server.close)
                 self._sinks.append(server.send)
                 print(f"Live views: in Foxglove, open a connection to {server.url}", file=sys.stderr)
+                if on_goal:
+                    print("Warning: any program or web page on this computer can send a goal there.", file=sys.stderr)
             if bag:
                 self._bag = stack.enter_context(BagWriter(bag, compress=True))
                 self._sinks.append(self._record)

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from preact_nav_core import geometry
 from preact_nav_core.errors import PreactError
+from preact_nav_core.recordings.write_errors import writing
 from preact_nav_core.report.episodes import EpisodeEntry
 from preact_nav_core.report.overlay import camera_overlay, plan_overlay, predicted_frames
 from preact_nav_core.report.story import COLOURS, goal_text, headline, subgoal_text, verdicts
@@ -33,7 +34,7 @@ def write_video(
     if not any(episode.offsets for episode in episodes):
         raise PreactError(f"{run.folder} holds no decision, so there is nothing to put in a video.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as partial:
+    with writing(path), replacing(path) as partial:
         video = cv2.VideoWriter(str(partial.resolve()), cv2.VideoWriter.fourcc(*codec), fps, _SIZE_PX)
         if not video.isOpened():
             raise PreactError(f"OpenCV cannot write {path} as {codec}. Try another folder, or another ending.")
@@ -44,6 +45,22 @@ def write_video(
                     on_frame()
         finally:
             video.release()
+        # OpenCV reports no failed write, so the file is read back.
+        drawn, kept = sum(len(episode.offsets) for episode in episodes), _count_frames(partial)
+        if kept < drawn:
+            raise PreactError(
+                f"{path} could not be written: {kept} of its {drawn} frames can be read back. "
+                "Make room on that disk, or write to another."
+            )
+
+
+def _count_frames(path: Path) -> int:
+    """By decoding them, as the header of a file that was cut short may still promise them all."""
+    video, count = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG), 0
+    while video.grab():
+        count += 1
+    video.release()
+    return count
 
 
 def video_frame(decision: DecisionSnapshot) -> geometry.Image:

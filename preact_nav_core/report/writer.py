@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from preact_nav_core.errors import PreactError
+from preact_nav_core.recordings.write_errors import writing
 from preact_nav_core.report.page import write_report
 from preact_nav_core.report.sinks import Sink, Sinks
 from preact_nav_core.runs.folder import (
@@ -42,7 +43,8 @@ if TYPE_CHECKING:
 class RunWriter:
     """Open it before loading models, in a `with` block. Threads may share it. Closing builds the report page.
 
-    The views go to run.mcap (`bag`), to Foxglove (`live`) and to `publish`.
+    The views go to run.mcap (`bag`), to Foxglove (`live`) and to `publish`. `on_goal` gets a live viewer's goals,
+    if `viewer.accept_goals` is on.
 
     `about` is what else defines the run, such as a seed or a suite. With `resume`, a folder that holds the same
     run is continued: `finished` names its complete episodes, and the lines of the others are dropped, as are
@@ -71,7 +73,7 @@ class RunWriter:
         self._is_empty = not (resume and (folder / INFO).exists())
         if self._is_empty:
             check_unused(folder)
-        with ExitStack() as stack:
+        with writing(folder), ExitStack() as stack:
             folder.mkdir(parents=True, exist_ok=True)
             self._claim(stack)
             if self._is_empty:
@@ -82,6 +84,7 @@ class RunWriter:
             self._files = {name: stack.enter_context((folder / name).open("ab")) for name in (DECISIONS, EPISODES)}
             if bag:  # a killed run's has no index, so a resumed one is made again from the lines
                 (folder / BAG).unlink(missing_ok=True)
+            on_goal = on_goal if settings.viewer.accept_goals else None
             self._sinks = Sinks(folder / BAG if bag else None, live, publish, on_goal)
             stack.callback(self._sinks.close)
             if bag and self.finished:
@@ -90,23 +93,23 @@ class RunWriter:
 
     def add_decision(self, decision: DecisionSnapshot) -> None:
         self._append(DECISIONS, decision, decision_key(decision.line), f"{decision.line['step']:05d}-")
-        with self._lock:
+        with self._lock, writing(self.folder / BAG):
             self._sinks.add_decision(decision)
 
     def add_episode(self, episode: EpisodeSnapshot) -> None:
         """Call it after the episode's last decision: it marks the episode as finished."""
         self._append(EPISODES, episode, episode_key(episode.line), "")
-        with self._lock:
+        with self._lock, writing(self.folder / BAG):
             self.finished.add(episode_key(episode.line))
             self._sinks.add_episode(episode)
 
     def add_status(self, why_standing: str) -> None:
         """Tell the viewers why the robot stands still, or with "" that it no longer does."""
-        with self._lock:
+        with self._lock, writing(self.folder / BAG):
             self._sinks.add_status(why_standing)
 
     def close(self) -> None:
-        with self._lock:
+        with self._lock, writing(self.folder):
             self._stack.close()
 
     def __enter__(self) -> "RunWriter":
@@ -120,10 +123,11 @@ class RunWriter:
         inside = Path(IMAGES, file_name(*key))
         paths = {image: inside / f"{prefix}{Path(image).name}" for image in snapshot.images}
         for image, path in paths.items():
-            (self.folder / inside).mkdir(parents=True, exist_ok=True)
-            (self.folder / path).write_bytes(snapshot.images[image])
+            with writing(self.folder / path):
+                (self.folder / inside).mkdir(parents=True, exist_ok=True)
+                (self.folder / path).write_bytes(snapshot.images[image])
         line = snapshot.line | {"images": {image: path.as_posix() for image, path in paths.items()}}
-        with self._lock:
+        with self._lock, writing(self.folder / name):
             self._files[name].write(_encoded(line))
             self._files[name].flush()
             if self._is_empty:  # by now the models are downloaded
@@ -159,8 +163,6 @@ class RunWriter:
     def _replace(self, name: str, lines: Iterable[Mapping[str, object]], indent: int | None = None) -> None:
         with replacing(self.folder / name) as partial, partial.open("wb") as file:
             file.writelines(_encoded(line, indent) for line in lines)
-            file.flush()
-            os.fsync(file.fileno())
 
     def _finish(self) -> None:
         if self._is_empty:  # a start that failed must not use up the folder

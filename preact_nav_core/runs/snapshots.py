@@ -9,12 +9,13 @@ from typing import Any
 import cv2
 import numpy as np
 
-from preact_nav_core.geometry import Action, Camera, Floats, Image, Mount, Pose, resample
+from preact_nav_core.geometry import Action, Camera, Floats, Image, Mount, Pose
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.episode import Ending
 from preact_nav_core.harness.records import PREVIEW_FRAMES, Decision, Rollout
 from preact_nav_core.observation import Goal
 from preact_nav_core.pictures import decode, jpeg, shrink
+from preact_nav_core.runs.jumps import resample_between_jumps
 from preact_nav_core.runs.records import DecisionRecord, EpisodeRecord, GoalRecord, Json
 
 EpisodeKey = tuple[str, str]  # the episode's id, and the method that ran it
@@ -176,4 +177,6 @@ def _predicted(index: int, rollout: Rollout) -> dict[str, bytes]:
 
 
 def _resampled(path_m: Floats | None) -> Floats | list[float]:
-    return resample(np.asarray(path_m, float), PATH_SPACING_M) if path_m is not None and len(path_m) else []
+    return (
+        resample_between_jumps(np.asarray(path_m, float), PATH_SPACING_M) if path_m is not None and len(path_m) else []
+    )

@@ -18,6 +18,7 @@ from preact_nav_core.settings.ros import RosSettings, WatchdogSettings
 from preact_nav_core.settings.sandbox import SandboxSettings
 from preact_nav_core.settings.section import Section
 from preact_nav_core.settings.sim import SimSettings
+from preact_nav_core.settings.viewer import ViewerSettings
 
 
 class Settings(Section):
@@ -41,6 +42,7 @@ class Settings(Section):
     sim: SimSettings = SimSettings()
     replay: ReplaySettings = ReplaySettings()
     bench: BenchSettings = BenchSettings()
+    viewer: ViewerSettings = ViewerSettings()
 
     @classmethod
     def definitions(cls) -> dict[str, FieldInfo]:

@@ -179,3 +179,8 @@ def test_the_record_types_name_every_field_that_is_written(tmp_path):
     for kind, lines in ((DecisionRecord, run.decisions()), (EpisodeRecord, run.episodes())):
         written = list(lines)
         assert TypeAdapter(list[kind]).validate_python(written, strict=True) == written
+
+
+def test_a_jump_in_a_path_stays_one_step():
+    path_m = [[0, 0], [1, 0], [5e5, 6e6], [5e5, 6e6 + 0.5]]
+    assert ended(path_m=path_m).line["path_m"] == [[0, 0], [0.5, 0], *path_m[1:]]

@@ -152,14 +152,26 @@ def test_a_websocket_client_that_joins_late_decodes_every_topic(tmp_path, port):
             assert seen["odom"].header.stamp.sec == 101
 
 
-def test_a_websocket_client_can_send_goals(tmp_path, port):
+def test_a_websocket_client_is_offered_no_way_to_send_goals_by_default(tmp_path, port):
+    with RunWriter(tmp_path, Settings(), "up", live=True, on_goal=print), client(port) as viewer:
+        assert "clientPublish" not in json.loads(viewer.recv(60))["capabilities"]
+        assert {channel["topic"][1:] for channel in json.loads(viewer.recv(60))["channels"]} == TOPICS.keys()
+
+
+def test_a_websocket_client_can_send_goals_once_that_is_switched_on(tmp_path, port):
     goals = Queue()
     sent = {
         "goal_text": {"data": "the café"},
         "goal_pose": {"header": {"frame_id": "odom"}, "pose": {"position": {"x": 2}}},
     }
     with (
-        RunWriter(tmp_path, Settings(), "up", live=True, on_goal=lambda *goal: goals.put(goal)),
+        RunWriter(
+            tmp_path,
+            Settings().changed({"viewer.accept_goals": True}),
+            "up",
+            live=True,
+            on_goal=lambda *goal: goals.put(goal),
+        ),
         client(port) as viewer,
     ):
         for number, (topic, kind) in enumerate(live.GOAL_TOPICS.items()):

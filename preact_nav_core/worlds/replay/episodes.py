@@ -15,6 +15,7 @@ from preact_nav_core.harness.episode import SUCCESS_RADIUS_M
 from preact_nav_core.observation import Goal
 from preact_nav_core.recordings.notes import Notes
 from preact_nav_core.recordings.recording import Recording
+from preact_nav_core.runs.jumps import stretches_of
 from preact_nav_core.settings import Settings
 
 _OPENING = threading.Lock()
@@ -88,9 +89,16 @@ class Route:
                 trajectory.positions_m,
                 trajectory.stretches,
             )
+        # A labelled route has not been searched for jumps, and in a short recording one passes for the usual speed.
+        self.stretches = tuple(
+            whole[part] for whole in self.stretches for part in stretches_of(self.positions_m[whole.start : whole.stop])
+        )
 
     def index_at(self, stamp_s: float) -> int:
         return int(np.abs(self.stamps_s - stamp_s).argmin())
+
+    def is_unbroken(self, start: int, end: int) -> bool:
+        return any(start in stretch and end in stretch for stretch in self.stretches)
 
     def is_worth_going(self, start: int, end: int) -> bool:
         return math.dist(self.positions_m[start], self.positions_m[end]) > ReplayProtocol.success_radius_m

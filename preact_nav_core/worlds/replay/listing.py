@@ -33,7 +33,9 @@ def list_episodes(path: Path, settings: Settings, warn: Callable[[str], None] = 
             name = bag.resolve().name if bag == path else bag.relative_to(path).as_posix()
             found = (_labelled if notes.route else _windows)(Route(bag, name, notes, settings, warn))
             if not found:
-                warn(f"{name} gives no episode: no goal lies beyond the success radius of a start.")
+                warn(
+                    f"{name} gives no episode: no goal lies beyond the success radius of a start, with no jump between."
+                )
             episodes += found
     if wanted and wanted not in splits:
         raise PreactError(
@@ -55,7 +57,7 @@ def _labelled(route: Route) -> list[Episode]:
         lead_s = _MIN_LEAD_S + draw.random() * (replay.max_lead_s - _MIN_LEAD_S)
         start_s = label.stamp_s - lead_s if label.start_s is None else label.start_s
         span = route.index_at(start_s), route.index_at(label.stamp_s)
-        if route.is_worth_going(*span):
+        if route.is_unbroken(*span) and route.is_worth_going(*span):
             texts[span] = label.text
         if len(texts) == replay.goals_per_clip:
             break
@@ -109,7 +111,7 @@ def _span(route: Route, start_s: float, end_s: float) -> tuple[int, int]:
     if not 0 <= start_s < end_s <= last_s - first_s + 1:
         raise PreactError(f"{start_s:g} to {end_s:g} s is no span of a recording of {last_s - first_s:.1f} s.")
     start, end = route.index_at(first_s + start_s), route.index_at(first_s + end_s)
-    if not any(start in stretch and end in stretch for stretch in route.stretches):
+    if not route.is_unbroken(start, end):
         raise PreactError(f"The odometry jumps between {start_s:g} and {end_s:g} s. Choose a span on one side.")
     if not route.is_worth_going(start, end):
         raise PreactError(f"The goal is within {ReplayProtocol.success_radius_m:g} m of the start. Lengthen the span.")

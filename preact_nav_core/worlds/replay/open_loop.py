@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 
 from preact_nav_core.errors import PreactError
-from preact_nav_core.geometry import Action, resample, wrap_angle
+from preact_nav_core.geometry import Action, wrap_angle
 from preact_nav_core.harness.episode import EpisodeOver, navigate
 from preact_nav_core.harness.loop import Harness, Parts
 from preact_nav_core.harness.records import Decision
 from preact_nav_core.observation import Frame, Goal
 from preact_nav_core.recordings.recording import Recording
 from preact_nav_core.recordings.trajectory import Trajectory
+from preact_nav_core.runs.jumps import resample_between_jumps
+from preact_nav_core.runs.snapshots import PATH_SPACING_M
 from preact_nav_core.settings import Settings
 from preact_nav_core.worlds.replay.open_loop_errors import OpenLoopErrors
 from preact_nav_core.worlds.replay.world import MAX_BETWEEN
@@ -23,7 +25,6 @@ from preact_nav_core.worlds.replay.world import MAX_BETWEEN
 # A robot that turns on the spot, or waits, sees something new too.
 _TURN_RAD = math.radians(30)
 _WAIT_S = 5.0
-_ROUTE_SPACING_M = 0.5
 
 
 def decision_frames(trajectory: Trajectory, stretch: range, spacing_m: float) -> list[int]:
@@ -116,8 +117,10 @@ class OpenLoop:
             raise PreactError("No frame of the recording could be read. The warnings above say why.")
 
     def summary(self) -> dict[str, Any]:
+        stretches_m = (self._trajectory.positions_m[each.start : each.stop] for each in self._trajectory.stretches)
+        route_m = np.vstack([resample_between_jumps(each, PATH_SPACING_M) for each in stretches_m])
         return {
-            "route_m": resample(self._trajectory.positions_m, _ROUTE_SPACING_M).round(3).tolist(),
+            "route_m": route_m.round(3).tolist(),
             "errors": {name: errors.summary() for name, errors in self._errors.items()},
         }
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from preact_nav_core.geometry import Action, Floats, Pose, cumulative_length_m, points_along, resample
+from preact_nav_core.geometry import Action, Floats, Pose, cumulative_length_m, points_along
 from preact_nav_core.harness.episode import EpisodeOver
 from preact_nav_core.observation import Frame
+from preact_nav_core.runs.jumps import resample_between_jumps
 from preact_nav_core.worlds.replay.episodes import Episode, open_recording
 from preact_nav_core.worlds.replay.views import seen_from
 
@@ -28,7 +29,7 @@ class ReplayWorld:
         stop = max(next(stretch.stop for stretch in trajectory.stretches if start in stretch), end + 1)
         run_out = np.searchsorted(cumulative_length_m(trajectory.positions_m[end:stop]), self._protocol.run_out_m)
         self._frames = slice(start, min(end + int(run_out) + 1, stop))
-        self._route_m = resample(trajectory.positions_m[self._frames], _CHECK_M)
+        self._route_m = resample_between_jumps(trajectory.positions_m[self._frames], _CHECK_M)
         self._pose, self._stamp_s = trajectory.pose(start), episode.start_s
         self._path_m = [self._pose.position_m]
         self._passed: list[tuple[Pose, float]] = []

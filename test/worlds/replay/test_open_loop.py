@@ -1,4 +1,5 @@
 import json
+import re
 
 import builders
 import numpy as np
@@ -54,6 +55,30 @@ def test_a_damaged_frame_is_passed_over_and_a_jump_starts_a_new_episode(replayed
     decisions, episodes, warnings = replayed(rows)
     assert episodes == ["replay-1"] * 14 + ["replay-2"] * 5
     assert (decisions[14].context.step, "Frame 0" in warnings[0]) == (0, True)
+
+
+@pytest.mark.parametrize(("count", "far_m"), [(8, 6e6), (8, 100), (2, 6e6)])
+def test_a_jump_is_one_step_of_the_route(count, far_m, tmp_path):
+    rows = drive(count, place=lambda index: Pose(0.5 * index, far_m * (index >= count / 2)))
+    bag, out = write_mcap(tmp_path / "a.mcap", rows), tmp_path / "run"
+    options = ["--goal=a gate", "--set=policy.name=straight", "--set=harness.mode=off"]
+    CliRunner().invoke(app, ["replay", str(bag), "--out", str(out), *options], catch_exceptions=False)
+    route_m = [[0.5 * index, far_m * (index >= count / 2)] for index in range(count)]
+    assert json.loads((out / "open_loop.json").read_text())["route_m"] == route_m
+    drawn = re.search(r'"recorded_m":(.*?\]\])', (out / "report.html").read_text())[1]
+    assert json.loads(drawn) == route_m[: count // 2]
+
+
+def test_a_goal_may_be_as_far_as_utm_reaches_and_no_further(replayed):
+    decisions, *_ = replayed(drive(2), Goal(position_m=(6.1e7, 1e7)))
+    assert [each.stopped for each in decisions] == [False, False]
+    with pytest.raises(PreactError, match=r"limit of 1e\+08 m"):
+        Goal(position_m=(0, -1e300))
+
+
+def test_a_frame_without_a_position_is_refused(tmp_path):
+    with pytest.raises(PreactError, match="--frame map is the frame of a position"):
+        CliRunner().invoke(app, ["replay", "bag", f"--out={tmp_path}", "--frame=map"], catch_exceptions=False)
 
 
 def test_errors_are_the_means_and_maxima_over_waypoints():

@@ -1,0 +1,17 @@
+from types import SimpleNamespace
+
+import pytest
+
+from preact_nav_core.geometry import Pose
+from preact_nav_core.harness.episode import Ending
+from preact_nav_core.observation import Goal
+from preact_nav_ros.mission import Mission
+
+
+@pytest.mark.parametrize("jumped", [Pose(5e5, 6e6), Pose(40, 0), Pose(float("nan"), 0)])
+def test_a_jump_of_the_odometry_is_no_travel(jumped):
+    mission = Mission("trip", SimpleNamespace(method="full", max_decisions=9), Goal("the gate"), None, None)
+    for pose in (Pose(0, 0), Pose(1, 0), jumped, jumped):
+        mission.add_pose(pose)
+    assert mission.feedback("").distance_travelled_m == 1
+    assert mission.record(Ending("error", "It jumped.")).line["path_m"] == [[0, 0], [0.5, 0], [1, 0]]
