@@ -21,7 +21,7 @@ from preact_nav_ros import convert
 from preact_nav_ros.world import GoalWorld
 
 _TRAIL_STEP_M = 0.1
-# Between two poses. A replayed robot reports one pose for each action, and ros.replan_m allows none longer than this.
+# Between two poses. A replayed robot may report only one for each action, so this is the limit of ros.replan_m.
 _JUMP_M = 20.0
 
 

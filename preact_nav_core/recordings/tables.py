@@ -19,6 +19,7 @@ _GROUPED = {  # by decimal mark
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
+_COMMENT = re.compile(r'^\s*("?)[#%][#% ]*')  # a spreadsheet may put the sign inside the first cell's quotes
 _FEWEST_NAMES = 3  # known columns, that make a line a header and no title
 
 
@@ -109,7 +110,7 @@ def read_table(
                 unread = tuple(key for key in keys if key and key not in names)
                 spellings = {name: keys[index] for name, index in columns.items()}
                 return TextTable(path, columns, _body(path, lines, start + 1, separator, len(cells)), unread, spellings)
-            if not strict and _is_numbers(cells) and not line.lstrip().startswith(("#", "%")):
+            if not strict and _is_numbers(cells) and not _COMMENT.match(line):
                 _refuse_unread_header(path, lines[:start], sum(map(bool, cells)), names, required)
                 return TextTable(path, {}, _body(path, lines, start, separator, len(cells)))
     raise PreactError(
@@ -120,7 +121,7 @@ def read_table(
 def _header_cells(path: Path, line: str, separator: str) -> list[str]:
     if separator == " ":  # the unit in 'x [m]' is no column
         line = re.sub(r"\s+(?=[\[(])", "", line)
-    return next(_rows(path, [line.lstrip("#% ")], separator), (0, []))[1]
+    return next(_rows(path, [_COMMENT.sub(r"\1", line).lstrip(" ")], separator), (0, []))[1]
 
 
 def _refuse_unread_header(

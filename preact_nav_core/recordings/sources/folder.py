@@ -33,6 +33,9 @@ def read_folder(folder: Path, options: Options) -> Clip:
     table, notes = read_poses(path), Notes(source=folder.resolve().name, metres_per_unit=options.scale or 1.0)
     if table.is_rescaled and options.scale:
         raise PreactError(f"The header of {path} gives the unit of its positions. Leave --scale out.")
+    if table.times_s is not None and options.rate_hz is None:
+        for row in np.flatnonzero(~np.isfinite(table.times_s))[:1]:
+            raise PreactError(f"{path}, line {table.lines[row]}: the time is not finite. Correct or remove it.")
     paired, rows, times_s = _pair(images, table, path)
     transforms = table.transforms[rows]
     for index in np.flatnonzero(~np.isfinite(transforms).all(axis=(1, 2)))[:1]:

@@ -52,7 +52,7 @@ def _heading_fault(places: Floats, table: PoseTable, rows: NDArray[np.intp], sca
     if table.orientation == "none":
         return None
     if table.orientation == "full":
-        rivals = {}
+        rivals: dict[str, Floats] = {}
         if not (table.columns or table.is_kitti):
             advice = "They fit with qw first: add the header row time x y z qw qx qy qz."
             rivals[advice] = _with_w_first(table.transforms[rows], scale)

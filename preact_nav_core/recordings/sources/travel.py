@@ -9,7 +9,7 @@ from preact_nav_core.geometry import Floats
 
 _LEG_M = 0.3  # long enough that a few centimetres of noise leave its direction alone
 _FEWEST_LEGS = 2
-# The walks in the tests' data, filmed by hand, face a mean of under 15 degrees from their way.
+# The Oxford, Lund and KITTI walks face a mean of up to 6 degrees from their way.
 _WOBBLE_RAD, _ASKEW_RAD = math.radians(10), math.radians(30)
 _NOTICEABLE_RAD = math.radians(2)
 _MOST = 0.6  # of the legs; a robot may back out of all that it drove into
