@@ -15,6 +15,9 @@ from preact_nav_core.geometry.arrays import Floats, Mask
 _LOCAL_FROM_BODY = np.array([[0.0, -1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0]])
 _BODY_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
 DISTORTION_MODELS = ("plumb_bob", "rational_polynomial", "equidistant")
+# A ray at 90 degrees or more never meets the image plane, so a fisheye's outermost pixels are given this angle.
+_WIDEST_RAY_RAD = math.radians(89.0)
+_FISHEYE_SAMPLES = 4096  # interpolating between them is good to a thousandth of a pixel
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,18 @@ class Camera:
         """The same camera for an image shrunk to fit this width."""
         return self if self.width <= width else self.resized(width, max(round(self.height * width / self.width), 1))
 
+    def turned_clockwise(self) -> "Camera":
+        """The same camera for an image that is turned by a quarter."""
+        distortion = self.distortion
+        if self.model != "equidistant" and any(distortion):
+            # In OpenCV's order. Radial terms stay; tangential, prism and tilt terms turn with the image.
+            k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, tau_x, tau_y = self._coefficients.tolist()
+            turned = (k1, k2, p2, -p1, k3, k4, k5, k6, -s3, -s4, s1, s2, -tau_y, tau_x)
+            distortion = turned[: max(len(distortion), 4)]
+        mount = replace(self.mount, roll_rad=math.remainder(self.mount.roll_rad - math.pi / 2, math.tau))
+        cx, cy = self.height - 1 - self.cy, self.cx
+        return Camera(self.height, self.width, self.fy, self.fx, cx, cy, mount, self.model, distortion)
+
     def contains(self, pixels: Floats) -> Mask:
         """Which pixels round to one of the image's."""
         column, row = pixels[..., 0], pixels[..., 1]
@@ -111,6 +126,10 @@ class Camera:
 
     @property
     def horizontal_fov_rad(self) -> float:
+        if self.model == "equidistant":
+            edges = np.array([-0.5 - self.cx, self.width - 0.5 - self.cx]) / self.fx
+            left_rad, right_rad = np.sign(edges) * self._fisheye_angles_rad(np.abs(edges))
+            return float(right_rad - left_rad)
         left, right = self._unproject(np.array([[-0.5, self.cy], [self.width - 0.5, self.cy]]))
         return math.atan(right[0]) - math.atan(left[0])
 
@@ -160,10 +179,22 @@ class Camera:
         return np.array([*self.distortion, *[0.0] * size][:size])
 
     def _unproject(self, pixels: Floats) -> Floats:
+        plane: Floats = (pixels - [self.cx, self.cy]) / [self.fx, self.fy]
         if self._is_pinhole:
-            return np.asarray((pixels - [self.cx, self.cy]) / [self.fx, self.fy])
-        undistort = cv2.fisheye.undistortPoints if self.model == "equidistant" else cv2.undistortPoints
-        return np.asarray(undistort(pixels[:, None], self.matrix, self._coefficients), float).reshape(-1, 2)
+            return plane
+        if self.model == "equidistant":
+            radii = np.maximum(np.linalg.norm(plane, axis=1, keepdims=True), 1e-12)
+            angles_rad = np.minimum(self._fisheye_angles_rad(radii), _WIDEST_RAY_RAD)
+            return np.asarray(plane * np.tan(angles_rad) / radii)
+        return np.asarray(cv2.undistortPoints(pixels[:, None], self.matrix, self._coefficients), float).reshape(-1, 2)
+
+    def _fisheye_angles_rad(self, radii: Floats) -> Floats:
+        """Off the axis, for radii in focal lengths. OpenCV's inverse gives nonsense from 90 degrees on."""
+        angles_rad = np.linspace(0, math.pi, _FISHEYE_SAMPLES)
+        reached = angles_rad * np.polyval([*self._coefficients[::-1], 1.0], angles_rad**2)
+        # The polynomial means nothing past the point where it turns back.
+        rising = np.logical_and.accumulate(np.diff(reached, prepend=-1.0) > 0)
+        return np.asarray(np.interp(radii, reached[rising], angles_rad[rising]))
 
     def _distort(self, plane: Floats) -> Floats:
         if self.model == "equidistant":
