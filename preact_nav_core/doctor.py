@@ -1,16 +1,18 @@
-"""The checks of `preact-nav doctor` that need no ROS: the models, and what they are shown."""
+"""The checks of `preact-nav doctor` that need no ROS: the models, what they are shown, and range data."""
 
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import cv2
 import numpy as np
 import PIL.Image
 
 from preact_nav_core.errors import PreactError
-from preact_nav_core.observation import Frame, Observation, Percept
+from preact_nav_core.geometry import Floats
+from preact_nav_core.messages.attitude import lean_deg
+from preact_nav_core.observation import Cloud, Frame, Observation, Percept, Ranges, Scan, Tilt
 from preact_nav_core.perception.perceiver import Perceiver
 from preact_nav_core.policies import load_policy
 from preact_nav_core.reasoners.preflight import preflight
@@ -22,6 +24,7 @@ from preact_nav_core.vlm.images import fitted
 
 PICTURES = ("camera.png", "vlm.png", "ground.png")
 _GRID_M = 4
+_MANY = 0.1  # of a scan's beams: 36 degrees of a full turn, which is wider than the robot a metre ahead
 
 
 class Finding(NamedTuple):
@@ -49,6 +52,62 @@ def save_pictures(frame: Frame, settings: Settings, folder: Path) -> Finding:
     for name, picture in zip(PICTURES, pictures, strict=True):
         picture.save(folder / name)
     return Finding("ok", "pictures", f"What the models see is in {folder}. Check ground.png's 1 m grid with a tape.")
+
+
+def check_ranges(name: str, ranges: Ranges, message: Any, settings: Settings) -> Iterator[Finding]:
+    """`message` is the one that `ranges` was made from."""
+    readings_m = ranges.readings_m
+    valid = float((~np.isnan(readings_m)).mean()) if readings_m.size else 0.0
+    facts = f"{valid:.0%} of its readings are valid."
+    if isinstance(ranges, Cloud):
+        facts = f"{len(readings_m)} points are used, from {ranges.origin_m[2]:.2f} m above the ground."
+    level: Any = "warn" if valid or name != settings.guard.range_source else "fail"
+    if isinstance(ranges, Scan) and valid < 1 - _MANY:
+        yield Finding(level, "scan data", f"{facts} {_about_invalid_beams(message, settings)}")
+    elif valid:
+        yield Finding("ok", f"{name} data", facts)
+    else:
+        yield Finding(level, f"{name} data", f"{facts} Check the sensor.")
+
+    if isinstance(ranges, Scan | Cloud):
+        inside = int((settings.robot.outline.gap_m(_returns_m(ranges, settings)) < 0).sum())
+        if inside:
+            yield Finding(
+                "warn",
+                f"{name} outline",
+                f"{inside} returns lie inside the robot's outline. The guard drops them, and sees nothing behind them. "
+                "If they are not parts of the robot, check robot.radius_m, robot.footprint and the lidar's place.",
+            )
+
+
+def _about_invalid_beams(scan: Any, settings: Settings) -> str:
+    zeros = float(np.mean(np.asarray(scan.ranges) == 0)) if len(scan.ranges) else 0.0
+    effect = "Ground behind an invalid reading is never taken as free."
+    if zeros and not settings.robot.scan_zero_is_clear:
+        fix = "If the driver sends 0 where a beam meets nothing, set robot.scan_zero_is_clear=true."
+        return f"{zeros:.0%} are 0. {effect} {fix}"
+    fix = "Check the sensor. Where a beam meets nothing it must send +inf, or 0 with robot.scan_zero_is_clear=true."
+    return f"{effect} {fix}"
+
+
+def _returns_m(ranges: Scan | Cloud, settings: Settings) -> Floats:
+    """Local (right, forward) points. A cloud's ground, and what it sees overhead, are left out."""
+    if isinstance(ranges, Cloud):
+        up_m = ranges.points_m[:, 2]
+        return ranges.points_m[(up_m > settings.robot.max_step_m) & (up_m < settings.robot.height_m), :2]
+    hit = np.isfinite(ranges.ranges_m)
+    beams = np.column_stack([np.cos(ranges.angles_rad[hit]), np.sin(ranges.angles_rad[hit])])
+    directions = beams @ ranges.mount.local_from_body[:2, :2].T
+    return np.asarray(ranges.mount.position_m[:2] + directions * ranges.ranges_m[hit, None])
+
+
+def check_tilt(tilt: Tilt, topic: str, settings: Settings) -> Finding:
+    roll_deg, pitch_deg = map(math.degrees, tilt)
+    facts = f"By {topic} the base has {roll_deg:z.1f} degrees of roll and {pitch_deg:z.1f} of pitch."
+    # On level ground, an error this large uses up half of the slope that may be driven.
+    if math.tan(math.radians(lean_deg(tilt))) <= settings.robot.max_slope / 2:
+        return Finding("ok", "tilt", facts)
+    return Finding("warn", "tilt", f"{facts} If it stands level, correct that sensor's transform in tf_static.")
 
 
 def check_models(settings: Settings, frame: Frame | None) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 import json
 import math
 from array import array
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,14 @@ from std_msgs.msg import Header
 from preact_nav_core import messages
 from preact_nav_core.geometry import Action, Camera, Floats, Image, Mount, Pose, wrap_angle
 from preact_nav_core.geometry.free_space import FreeSpace
+from preact_nav_core.messages.attitude import is_planar, tilt_of
+from preact_nav_core.messages.clouds import cloud_from as placed_cloud
 from preact_nav_core.messages.poses import matrix_from
-from preact_nav_core.observation import Frame, Observation, Percept, Scan, Sighting
+from preact_nav_core.observation import Cloud, Frame, Observation, Percept, Scan, Sighting, Tilt
 from preact_nav_core.runs.snapshots import Snapshot
 
 _UNUSED_FOV_DEG = 90.0  # the fallback of cameras that always travel with their calibration
+_LEAST_ROLL_RAD = 1e-12  # marks a tilt of zero as measured: an orientation that is exactly level has none
 _SIGHTING_FIELDS = ("probability", "id", "variance_m2", "guessed", "confirmed", "rejected")  # alike on both sides
 
 
@@ -34,14 +38,28 @@ def point_to(xy_m: Any) -> Any:
     return geometry.Point(x=float(xy_m[0]), y=float(xy_m[1]))
 
 
-def pose_to(pose: Pose) -> Any:
-    turn = geometry.Quaternion(z=math.sin(pose.yaw_rad / 2), w=math.cos(pose.yaw_rad / 2))
+def pose_to(pose: Pose, tilt: Tilt | None = None) -> Any:
+    z, w = math.sin(pose.yaw_rad / 2), math.cos(pose.yaw_rad / 2)
+    turn = geometry.Quaternion(z=z, w=w)
+    if tilt is not None:
+        roll, pitch = (tilt.roll_rad or _LEAST_ROLL_RAD) / 2, tilt.pitch_rad / 2
+        # The heading's quaternion times the tilt's, written out because the follower starts sooner without SciPy.
+        tilt_x, tilt_y = math.sin(roll) * math.cos(pitch), math.cos(roll) * math.sin(pitch)
+        tilt_z, tilt_w = -math.sin(roll) * math.sin(pitch), math.cos(roll) * math.cos(pitch)
+        turn.x, turn.y = w * tilt_x - z * tilt_y, w * tilt_y + z * tilt_x
+        turn.z, turn.w = w * tilt_z + z * tilt_w, w * tilt_w - z * tilt_z
     return geometry.Pose(position=point_to((pose.x_m, pose.y_m)), orientation=turn)
 
 
-def odometry_to(pose: Pose, stamp_s: float) -> Any:
+def tilt_from(pose: Any) -> Tilt | None:
+    """Of a Pose that `pose_to` made."""
+    transform = matrix_from(pose)
+    return None if is_planar(transform) else tilt_of(transform[2, :3])
+
+
+def odometry_to(pose: Pose, stamp_s: float, tilt: Tilt | None = None) -> Any:
     odometry = Odometry(header=header(stamp_s, "odom"), child_frame_id="base_link")
-    odometry.pose.pose = pose_to(pose)
+    odometry.pose.pose = pose_to(pose, tilt)
     return odometry
 
 
@@ -107,10 +125,46 @@ def scan_to(scan: Scan, head: Any | None = None) -> Any:
     )
 
 
+def cloud_to(cloud: Cloud | None, head: Any) -> Any:
+    """In ROS axes, from the ground under the base. It is empty if there is no cloud."""
+    local_m = cloud.points_m if cloud else np.empty((0, 3))
+    points_m = (local_m @ Mount().local_from_body).astype("<f4")
+    kind = sensor.PointField.FLOAT32
+    fields = [sensor.PointField(name=name, offset=4 * i, datatype=kind, count=1) for i, name in enumerate("xyz")]
+    return sensor.PointCloud2(
+        header=head,
+        height=1,
+        width=len(points_m),
+        fields=fields,
+        point_step=12,
+        row_step=points_m.nbytes,
+        data=array("B", points_m.tobytes()),
+        is_dense=True,
+    )
+
+
+def cloud_origin_to(cloud: Cloud | None) -> Any:
+    """A Pose for what a PointCloud2 cannot hold: where the lidar is, and the base's tilt. z is NaN with no cloud."""
+    if cloud is None:
+        return geometry.Pose(position=geometry.Point(z=math.nan))
+    right_m, forward_m, up_m = cloud.origin_m.tolist()
+    origin = pose_to(Pose(forward_m, -right_m), cloud.tilt)
+    origin.position.z = float(up_m)
+    return origin
+
+
+def cloud_from(message: Any, origin: Any) -> Cloud | None:
+    at = origin.position
+    if math.isnan(at.z):
+        return None
+    return Cloud(placed_cloud(message, np.eye(4)).points_m, Mount(at.x, at.y, at.z).position_m, tilt_from(origin))
+
+
 def frame_to(frame: Frame, odom: str) -> Any:
+    """The pose holds the depth's tilt. A cloud is left out: only the harness uses one, and it does not send it on."""
     message = own.Frame(
         header=header(frame.stamp_s, odom),
-        pose=pose_to(frame.pose),
+        pose=pose_to(frame.pose, frame.depth.tilt if frame.depth else None),
         image=image_to(frame.rgb),
         camera_info=camera_to(frame.camera),
         camera_mount=mount_to(frame.camera.mount, optical=True),
@@ -130,6 +184,7 @@ def frame_from(message: Any) -> Frame:
     image, depth, scan = message.image, None, None
     if message.depth.data:
         depth = messages.depth_from(message.depth, message.depth_info, mount(message.depth_mount), _UNUSED_FOV_DEG)
+        depth = replace(depth, tilt=tilt_from(message.pose))
     if message.scan.ranges:
         scan = messages.scan_from(message.scan, mount(message.scan_mount, optical=False))
     camera = messages.camera_from(

@@ -13,18 +13,26 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
-from preact_nav_core.doctor import Finding
+from preact_nav_core.doctor import Finding, check_ranges, check_tilt
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Pose
 from preact_nav_core.messages.frames import RANGE_SENSORS, with_ranges
+from preact_nav_core.messages.mount_check import check_mount
 from preact_nav_core.messages.sensors import is_calibrated
-from preact_nav_core.observation import Frame
+from preact_nav_core.observation import Depth, Frame
 from preact_nav_core.settings import Settings
+from preact_nav_ros.calibrations import INFO_TOPICS
 from preact_nav_ros.graphs import make_room_for_images
-from preact_nav_ros.sensors import HAS_TF, INFO_TOPICS, TOPICS, Sensors
+from preact_nav_ros.sensors import HAS_TF, TOPICS, Sensors
 from preact_nav_ros.topics import velocity_mismatch
 
-_TYPES = {"camera": ("Image", "CompressedImage"), "depth": ("Image",), "scan": ("LaserScan",), "odom": ("Odometry",)}
+_TYPES = {
+    "camera": ("Image", "CompressedImage"),
+    "depth": ("Image",),
+    "scan": ("LaserScan",),
+    "cloud": ("PointCloud2",),
+    "odom": ("Odometry",),
+}
 _DISCOVERY_S = 6.0
 _BLIND_M = 2.0
 
@@ -65,8 +73,10 @@ class RobotCheck:
         yield self._velocity()
         if not self._node.count_publishers(self._node.resolve_topic_name("e_stop")):
             yield Finding("warn", "e_stop", "Nothing publishes it. Wire a button to it, besides the robot's own.")
+        yield from (Finding("warn", "odom frames", doubt) for doubt in self._sensors.odometer.doubts())
         yield from self._camera()
         yield from self._ranges()
+        yield from self._tilt()
 
     def _hear(self, name: str, stamp_s: float) -> None:
         self._heard[name].append((time.monotonic(), self._node.get_clock().now().nanoseconds / 1e9 - stamp_s))
@@ -78,7 +88,7 @@ class RobotCheck:
         while time.monotonic() < until_s and not all(self._heard[name] for name in self._timeouts_s):
             executor.spin_once(timeout_sec=0.1)
         until_s = time.monotonic() + self._seconds * any(self._heard.values())
-        while time.monotonic() < until_s:
+        while time.monotonic() < until_s or self._sensors.awaited_info:
             executor.spin_once(timeout_sec=0.1)
         self._ended_s = time.monotonic()
         executor.shutdown()
@@ -108,7 +118,11 @@ class RobotCheck:
         types = {each: kinds[0].rpartition("/")[2] for each, kinds in self._node.get_topic_names_and_types()}
         published = {each: kind for each, kind in types.items() if self._node.count_publishers(each)}
         others = [each for each, kind in published.items() if kind in wanted and not each.startswith(topic)]
-        others = [each for each in others if "/views/" not in each and ("depth" in each) == (name == "depth")]
+        others = [
+            each
+            for each in others
+            if "/views/" not in each and (name == "cloud" or ("depth" in each) == (name == "depth"))
+        ]
         if publishers := self._node.get_publishers_info_by_topic(topic):
             fix = f"It is advertised as {publishers[0].topic_type}; it must be {wanted[0]}. Check its driver."
         elif others:
@@ -117,8 +131,8 @@ class RobotCheck:
         else:
             domain = os.environ.get("ROS_DOMAIN_ID", "0")
             fix = f"Start its driver, and check that it is in ROS domain {domain} and in this namespace."
-        if name in ("depth", "scan"):
-            fix += " If the robot has no such sensor, set guard.range_source to scan, depth or camera."
+        if name in RANGE_SENSORS:
+            fix += " If the robot has no such sensor, set guard.range_source to scan, depth, cloud or camera."
         return Finding("fail", name, f"Nothing arrives on {topic}. {fix}")
 
     def _velocity(self) -> Finding:
@@ -135,17 +149,21 @@ class RobotCheck:
         sensors, packet = self._sensors, self._sensors.latest("camera")
         if packet is None:
             return
+        doubts: list[str] = []
         try:
-            self.frame = sensors.frames.picture(packet, sensors.pose or Pose())
+            self.frame = sensors.frames.picture(packet, sensors.pose or Pose(), doubts.append)
         except PreactError as error:
             yield Finding("fail", "image", str(error))
             return
         camera, info = self.frame.camera, sensors.info("camera")
         lens = f"{camera.width}x{camera.height}, {math.degrees(camera.horizontal_fov_rad):.0f} degrees wide"
-        if info and is_calibrated(info):
+        if doubts:
+            yield Finding("warn", "calibration", f"{lens}. {' '.join(doubts)}")
+        elif info and is_calibrated(info):
             yield Finding("ok", "calibration", f"{lens}, {camera.model}.")
         else:
-            fix = f"Calibrate the camera and publish {INFO_TOPICS['camera']}, or set camera.horizontal_fov_deg."
+            topic = sensors.calibrations.topics["camera"][0] if sensors.calibrations else INFO_TOPICS["camera"]
+            fix = f"Calibrate the camera and publish {topic}, or set camera.horizontal_fov_deg."
             yield Finding("warn", "calibration", f"There is none, so the camera is taken as {lens}. {fix}")
 
         mount = camera.mount
@@ -162,15 +180,47 @@ class RobotCheck:
 
     def _ranges(self) -> Iterator[Finding]:
         for name in RANGE_SENSORS:
-            if packet := self._sensors.latest(name):
+            if (packet := self._sensors.latest(name)) is None:
+                continue
+            doubts: list[str] = []
+            try:
+                measured = self._sensors.frames.ranges(name, packet, doubts.append)
+            except PreactError as error:
                 level: Any = "fail" if name == self._settings.guard.range_source else "warn"
-                try:
-                    measured = self._sensors.frames.ranges(name, packet)
-                except PreactError as error:
-                    yield Finding(level, f"{name} data", str(error))
-                    continue
-                valid = 1 - np.isnan(measured.readings_m).mean()
-                fix = "" if valid else " Check the sensor."
-                yield Finding("ok" if valid else level, f"{name} data", f"{valid:.0%} of its readings are valid.{fix}")
-                if self.frame:
-                    self.frame = with_ranges(self.frame, measured)
+                yield Finding(level, f"{name} data", str(error))
+                continue
+            yield from check_ranges(name, measured, packet.read(), self._settings)
+            yield from (Finding("warn", f"{name} lens", doubt) for doubt in doubts)
+            if isinstance(measured, Depth):
+                yield self._measured_mount(measured, packet.frame_id)
+            elif self._sensors.extrinsics.from_ground(self._sensors.base_frame, packet.frame_id) is None:
+                fix = "If it hangs upside down, left and right are swapped: place it with tf_static."
+                yield Finding("warn", f"{name} mounting", f"The robot.scan_ settings place it, as upright. {fix}")
+            if self.frame:
+                self.frame = with_ranges(self.frame, measured)
+
+    def _measured_mount(self, depth: Depth, frame: str) -> Finding:
+        sensors = self._sensors
+        frames = (frame, sensors.image_frame)
+        check = check_mount([depth], sensors.extrinsics, sensors.base_frame, frames, self._settings)
+        if check is None:
+            fix = "Face open, flat ground. If it does, check which way up the camera is, and the depth's units."
+            return Finding("warn", "measured mount", f"The depth shows too little ground to measure from. {fix}")
+        return Finding("warn" if check.fixes else "ok", "measured mount", str(check))
+
+    def _tilt(self) -> Iterator[Finding]:
+        sensors = self._sensors
+        if imu := sensors.latest("imu"):
+            try:
+                tilt = sensors.frames.imu_tilt(imu)
+            except PreactError as error:
+                yield Finding("warn", "imu", f"{self._topic('imu')} is not used. {error}")
+            else:
+                if abs(late_s := sensors.pose_stamp_s - imu.stamp_s) <= self._settings.watchdog.odom_timeout_s:
+                    yield check_tilt(tilt, self._topic("imu"), self._settings)
+                    return
+                if sensors.pose:
+                    facts = f"{self._topic('imu')} is not used: its stamps are {abs(late_s):.1f} s off the odometry's."
+                    yield Finding("warn", "imu", f"{facts} Synchronise their clocks.")
+        if by_odometry := sensors.odometry_tilt_at(sensors.pose_stamp_s):
+            yield check_tilt(by_odometry, self._topic("odom"), self._settings)

@@ -7,6 +7,7 @@ is over and which frame is current.
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -41,12 +42,17 @@ class ExactFrames:
                 return []
             whole = [parts for _, parts in sorted(self._parts.items()) if len(parts) == len(FRAME_TOPICS)]
             self._parts.clear()
-        return [convert.frame_from(own.Frame(header=parts["image"].header, **parts)) for parts in whole]
+        return [_frame_from(**parts) for parts in whole]
 
     def _add(self, part: str, message: Any) -> None:
         value = message.pose.pose if part == "pose" else message.transform if part.endswith("mount") else message
         with self._lock:
             self._parts[stamp_of(message)][part] = value
+
+
+def _frame_from(cloud: Any, cloud_origin: Any, **fields: Any) -> Frame:
+    frame = convert.frame_from(own.Frame(header=fields["image"].header, **fields))
+    return replace(frame, cloud=convert.cloud_from(cloud, cloud_origin.pose))
 
 
 class LockstepWorld(GoalWorld):

@@ -10,12 +10,16 @@ from typing import Any, NamedTuple
 
 from nav_msgs.msg import Odometry
 from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan
+from sensor_msgs.msg import CompressedImage, Image, Imu, LaserScan, PointCloud2
 
 from preact_nav_core import messages
 from preact_nav_core.geometry import Pose
 from preact_nav_core.messages.frames import RANGE_SENSORS
+from preact_nav_core.messages.odometry import Odometer
+from preact_nav_core.messages.poses import matrix_from
+from preact_nav_core.observation import Tilt
 from preact_nav_core.settings import Settings
+from preact_nav_ros.calibrations import Calibrations
 from preact_nav_ros.topics import BEST_EFFORT, HISTORY, SENSOR, subscribe
 
 try:
@@ -24,9 +28,18 @@ except ImportError:  # the ROS wheels lack it
     TFMessage = None
 
 HAS_TF = TFMessage is not None
-TOPICS = {"camera": "camera/image_raw", "depth": "camera/depth", "scan": "scan", "odom": "odom"}
-INFO_TOPICS = {"camera": "camera/camera_info", "depth": "camera/depth/camera_info"}
+TOPICS = {
+    "camera": "camera/image_raw",
+    "depth": "camera/depth",
+    "scan": "scan",
+    "cloud": "points",
+    "imu": "imu",
+    "odom": "odom",
+}
+_KINDS = {"depth": Image, "scan": LaserScan, "cloud": PointCloud2, "imu": Imu}
 _KEPT = 4  # packets of each sensor, to pair an image with the range data of its moment
+_IMU_KEPT = 200  # half a second of a fast one, which is as late as range data may be by default
+_CLOCK_SLACK_S = 0.05  # as the watchdog allows: a stamp that is older by less only came out of order
 _STAMP_END = 12
 _TRANSPORT_PERIOD_S = 0.5
 
@@ -75,12 +88,12 @@ class Sensors:
         self._node, self._settings, self._on_packet, self._on_pose = node, settings, on_packet, on_pose
         self.extrinsics = messages.Extrinsics(settings)
         self.frames = messages.FrameBuilder(settings, self)
-        self.odom_frame, self.base_frame = "odom", "base_link"
+        self.odometer = Odometer(self.extrinsics)
         self.pose: Pose | None = None
         self.pose_stamp_s = -math.inf
         self._poses, self._lock = messages.PoseHistory(keep_s=30.0), threading.Lock()
-        self._packets: dict[str, deque[Packet]] = {name: deque(maxlen=_KEPT) for name in ("camera", "depth", "scan")}
-        self._infos: dict[str, Packet] = {}
+        self._packets: dict[str, deque[Packet]] = {name: deque(maxlen=_KEPT) for name in ("camera", *RANGE_SENSORS)}
+        self._packets["imu"] = deque(maxlen=_IMU_KEPT)
 
         # Remapping the raw topic moves the compressed one with it, as in image_transport.
         self.image_topic: str = node.resolve_topic_name(TOPICS["camera"])
@@ -90,29 +103,49 @@ class Sensors:
         if settings.ros.image_transport != "raw":
             self._choose_transport()
             node.create_timer(_TRANSPORT_PERIOD_S, self._choose_transport)
-        for name in ranges:
-            self._listen(Image if name == "depth" else LaserScan, TOPICS[name], partial(self._on_packet_of, name))
-        for name in INFO_TOPICS if "depth" in ranges else ():  # a guard on a scan needs no calibration
-            self._listen(CameraInfo, INFO_TOPICS[name], partial(self._infos.__setitem__, name))
+        wanted = {*ranges, "cloud"} if settings.guard.range_source == "cloud" else set(ranges)
+        for name in sorted(wanted):
+            self._listen(_KINDS[name], TOPICS[name], partial(self._on_packet_of, name))
+        if wanted & {"depth", "cloud"}:
+            self._listen(Imu, TOPICS["imu"], partial(self._keep, "imu"))
+        self.depth_topic: str = node.resolve_topic_name(TOPICS["depth"])
+        # A guard on a lidar needs no calibration.
+        self.calibrations = Calibrations(node, self.image_topic, self.depth_topic) if "depth" in wanted else None
         subscribe(node, Odometry, TOPICS["odom"], self._on_odometry, BEST_EFFORT, overridable=True)
         # tf2 publishes on the global topic, and Nav2 remaps that into the robot's namespace.
         for topic in {node.resolve_topic_name(name) for name in ("/tf_static", "tf_static")} if HAS_TF else ():
             subscribe(node, TFMessage, topic, self.extrinsics.add, HISTORY)
+
+    @property
+    def odom_frame(self) -> str:
+        return self.odometer.frame
+
+    @property
+    def base_frame(self) -> str:
+        return self.odometer.base_frame
 
     def latest(self, name: str) -> Packet | None:
         with self._lock:
             return self._packets[name][-1] if self._packets[name] else None
 
     def info(self, name: str) -> Any | None:
-        return self._infos[name].read() if name in self._infos else None
+        return self.calibrations.info(name) if self.calibrations else None
+
+    @property
+    def awaited_info(self) -> str:
+        return self.calibrations.awaited if self.calibrations else ""
 
     def pose_at(self, stamp_s: float) -> Pose | None:
         with self._lock:
             return self._poses.at(stamp_s, self._settings.watchdog.odom_timeout_s)
 
+    def odometry_tilt_at(self, stamp_s: float) -> Tilt | None:
+        with self._lock:
+            return self._poses.tilt_at(stamp_s, self._settings.replay.max_skew_s)
+
     def to_odometry(self, frame: str) -> Pose | None:
-        """Where a frame lies in the odometry frame. Only that one and the base's are known, by either name."""
-        if frame.lstrip("/") in (self.odom_frame, "odom"):
+        """Where a frame lies in the odometry frame. Only that one and the base are known, the base as base_link too."""
+        if frame.lstrip("/") == self.odom_frame:
             return Pose()
         return self.pose if frame.lstrip("/") in (self.base_frame, "base_link") else None
 
@@ -158,18 +191,26 @@ class Sensors:
             if self._compressed:
                 self._node.destroy_subscription(self._compressed)
                 self._compressed = None
-        with self._lock:
-            self._packets[name].append(packet)
+        if self.calibrations and name in ("camera", "depth"):
+            self.calibrations.look_for_publishers()
+        self._keep(name, packet)
         self._on_packet(name, packet)
 
-    def _on_odometry(self, odometry: Any) -> None:
-        pose, stamp_s = messages.pose_from(odometry), messages.stamp_of(odometry)
-        self.odom_frame = odometry.header.frame_id.lstrip("/") or self.odom_frame
-        self.base_frame = odometry.child_frame_id.lstrip("/") or self.base_frame
+    def _keep(self, name: str, packet: Packet) -> None:
         with self._lock:
-            if stamp_s <= self.pose_stamp_s:  # the clock went back
+            self._packets[name].append(packet)
+
+    def _on_odometry(self, odometry: Any) -> None:
+        frames = self.odom_frame, self.base_frame
+        self.odometer.follow(odometry.header.frame_id, odometry.child_frame_id or "base_link")
+        pose, tilt = self.odometer.read(matrix_from(odometry.pose.pose))
+        stamp_s = messages.stamp_of(odometry)
+        with self._lock:
+            # The clock went back, or the poses so far were of another frame.
+            if stamp_s < self.pose_stamp_s - _CLOCK_SLACK_S or frames != (self.odom_frame, self.base_frame):
                 self._poses.clear()
-            self._poses.add(stamp_s, pose)
-            if math.isfinite(pose.x_m + pose.y_m + pose.yaw_rad):
+                self.pose_stamp_s = -math.inf
+            self._poses.add(stamp_s, pose, tilt)
+            if stamp_s >= self.pose_stamp_s and math.isfinite(pose.x_m + pose.y_m + pose.yaw_rad):
                 self.pose, self.pose_stamp_s = pose, stamp_s
         self._on_pose(pose, stamp_s)

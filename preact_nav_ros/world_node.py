@@ -4,24 +4,26 @@ import signal
 from collections.abc import Iterable
 from typing import Any
 
-from geometry_msgs.msg import TransformStamped
+from geometry_msgs.msg import PoseStamped, TransformStamped
 from nav_msgs.msg import Odometry
 from preact_nav.action import NavigateToGoal
 from preact_nav.msg import Heartbeat, Record
 from rclpy.action import ActionClient
-from sensor_msgs.msg import CameraInfo, Image, LaserScan
+from sensor_msgs.msg import CameraInfo, Image, LaserScan, PointCloud2
 
 from preact_nav_core.harness.episode import Ending, Outcome
 from preact_nav_core.observation import Frame, Goal
 from preact_nav_core.runs import EpisodeSnapshot
 from preact_nav_ros import convert
+from preact_nav_ros.calibrations import INFO_TOPICS
 from preact_nav_ros.client import goal_request
 from preact_nav_ros.managed import ManagedNode, linger
 from preact_nav_ros.remote import Peer
-from preact_nav_ros.sensors import INFO_TOPICS, TOPICS
+from preact_nav_ros.sensors import TOPICS
 from preact_nav_ros.topics import HISTORY, RELIABLE, advertise
 
-# The topic of each field of a Frame message. The picture is last, so that the rest is there when it arrives.
+# The topic of each field of a Frame message, and the cloud's two.
+# The picture is last, so that the rest is there when it arrives.
 FRAME_TOPICS = {
     "pose": (Odometry, TOPICS["odom"]),
     # A hand-held recording's mountings change with every frame, so they cannot go on tf_static.
@@ -32,6 +34,8 @@ FRAME_TOPICS = {
     "depth_info": (CameraInfo, INFO_TOPICS["depth"]),
     "depth": (Image, TOPICS["depth"]),
     "scan": (LaserScan, TOPICS["scan"]),
+    "cloud_origin": (PoseStamped, "mounts/cloud"),
+    "cloud": (PointCloud2, TOPICS["cloud"]),
     "image": (Image, TOPICS["camera"]),
 }
 CAMERA_FRAME = "camera_optical_frame"
@@ -59,16 +63,7 @@ class WorldNode(ManagedNode):
     def publish_frame(self, frame: Frame, parts: Iterable[str]) -> None:
         whole = convert.frame_to(frame, "odom")
         for part in parts:
-            message = getattr(whole, part)
-            head = convert.header(frame.stamp_s, "base_link" if part == "scan" else CAMERA_FRAME)
-            if part == "pose":
-                message = convert.odometry_to(frame.pose, frame.stamp_s)
-            elif part.endswith("mount"):
-                head.frame_id = "base_link"
-                message = TransformStamped(header=head, child_frame_id=part.removesuffix("_mount"), transform=message)
-            else:
-                message.header = head
-            self.frame_publishers[part].publish(message)
+            self.frame_publishers[part].publish(message_of(part, frame, whole))
 
     def send_goal(self, goal: Goal, episode: str, max_decisions: int) -> None:
         def ended(future: Any) -> None:
@@ -111,3 +106,19 @@ class WorldNode(ManagedNode):
 
     def _on_feedback(self, message: Any) -> None:
         self.feedback = message.feedback
+
+
+def message_of(part: str, frame: Frame, whole: Any) -> Any:
+    """One of FRAME_TOPICS. `whole` is the frame's own message."""
+    at_base = convert.header(frame.stamp_s, "base_link")
+    if part == "pose":
+        return convert.odometry_to(frame.pose, frame.stamp_s, frame.depth.tilt if frame.depth else None)
+    if part == "cloud":
+        return convert.cloud_to(frame.cloud, at_base)
+    if part == "cloud_origin":
+        return PoseStamped(header=at_base, pose=convert.cloud_origin_to(frame.cloud))
+    message = getattr(whole, part)
+    if part.endswith("mount"):
+        return TransformStamped(header=at_base, child_frame_id=part.removesuffix("_mount"), transform=message)
+    message.header = at_base if part == "scan" else convert.header(frame.stamp_s, CAMERA_FRAME)
+    return message

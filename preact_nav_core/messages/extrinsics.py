@@ -9,18 +9,26 @@ import numpy as np
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Floats, Mount
-from preact_nav_core.messages.poses import has_optical_axes, matrix_from
+from preact_nav_core.messages.axes import OPTICAL, ROS, is_optical_frame, named_convention, turn_of
+from preact_nav_core.messages.poses import matrix_from
 from preact_nav_core.settings import Settings
 
 _LOWEST_CAMERA_M = 0.02
+_STEEPEST_SCAN_DEG = 30.0  # a plane that leans more meets the ground, or passes over people, within a few metres
+_BASE_NAMES = ("base_link", "base_footprint")  # REP 105 and REP 120
+
+
+def is_base_name(frame: str) -> bool:
+    return frame.endswith(("base_link", "footprint"))
 
 
 class Extrinsics:
-    """A tree of transforms, with the settings behind it. `base` is the odometry's child frame."""
+    """A tree of transforms, with the settings behind it. `base` is the frame that `base_of` gives."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._parents: dict[str, tuple[str, Floats]] = {}
+        self.revision = 0  # counts the changes
 
     def add(self, message: Any) -> None:
         """Take in a TFMessage. Several publishers each send their own part of the tree."""
@@ -30,14 +38,17 @@ class Extrinsics:
     def plus(self, messages: Iterable[Any]) -> "Extrinsics":
         """A copy that has taken these in too."""
         copy = Extrinsics(self._settings)
-        copy._parents = dict(self._parents)
+        copy._parents = self._parents
         for message in messages:
             copy.add(message)
         return copy
 
     def link(self, parent: str, child: str, parent_from_child: Floats) -> None:
-        # ROS 1 frames may start with a slash.
-        self._parents[child.lstrip("/")] = parent.lstrip("/"), parent_from_child
+        """A transform that is not finite places nothing."""
+        if np.isfinite(parent_from_child).all():
+            # A new dict, as another thread may be reading the old. ROS 1 frames may start with a slash.
+            self._parents = self._parents | {child.lstrip("/"): (parent.lstrip("/"), parent_from_child)}
+            self.revision += 1
 
     def transform(self, target: str, source: str) -> Floats | None:
         """The 4x4 matrix that takes points from `source` to `target`; None if the tree does not join them."""
@@ -45,14 +56,29 @@ class Extrinsics:
         shared = next((frame for frame in above_source if frame in above_target), None)
         return None if shared is None else np.linalg.inv(above_target[shared]) @ above_source[shared]
 
+    def base_of(self, child: str) -> str:
+        """The base that is fixed to the odometry's child frame, which may be a sensor's. Else that frame itself."""
+        # Arms and cameras have frames like arm_base_link, so only the whole name counts, after a robot's prefix.
+        named = [frame for name in _BASE_NAMES for frame in self._frames() if frame.rpartition("/")[2] == name]
+        if child.rpartition("/")[2] in _BASE_NAMES:
+            return child
+        footprints = [] if is_base_name(child) else self._footprints()
+        return next((frame for frame in (*named, *footprints) if self.transform(child, frame) is not None), child)
+
     def camera_in_tree(self, base: str, frame: str) -> Mount | None:
         """None if the tree does not say. An image stamped with the base's frame says nothing either."""
-        transform = self._from_ground(base, frame)
-        if transform is None or frame.lstrip("/") == base.lstrip("/"):
+        transform, frame = self.from_ground(base, frame), frame.lstrip("/")
+        if transform is None or frame == base.lstrip("/"):
             return None
-        mount = Mount.from_transform(transform, optical=has_optical_axes(transform) or _is_inverted(frame, transform))
+        _, parent_from_frame = self._parents.get(frame, ("", np.eye(4)))
+        mount = Mount.from_transform(transform, optical=is_optical_frame(frame, transform, parent_from_frame))
         # Odometry that follows the camera itself has no base on the ground to measure from.
-        return mount if mount.height_m > _LOWEST_CAMERA_M else replace(mount, height_m=self._settings.camera.height_m)
+        return mount if self.gives_height(base, frame) else replace(mount, height_m=self._settings.camera.height_m)
+
+    def gives_height(self, base: str, frame: str) -> bool:
+        """Whether the tree puts a camera above the ground."""
+        transform = self.from_ground(base, frame)
+        return transform is not None and bool(transform[2, 3] > _LOWEST_CAMERA_M)
 
     def camera(self, base: str, frame: str) -> Mount:
         """For a colour or a depth camera."""
@@ -60,40 +86,68 @@ class Extrinsics:
 
     def scan(self, base: str, frame: str) -> Mount:
         """Raises if nothing says where the lidar is: many face backwards, so a guess could hide what is ahead."""
-        transform = self._from_ground(base, frame)
-        if transform is not None:
-            return Mount.from_transform(transform, optical=False)
-        robot = self._settings.robot
-        if not robot.scan_mounted:
+        transform = self.from_ground(base, frame)
+        if transform is None:
+            return self._declared_lidar("scan", base, frame)
+        lean_deg = math.degrees(math.acos(min(abs(transform[2, 2]), 1.0)))  # upside down is level too
+        if lean_deg > _STEEPEST_SCAN_DEG:
             raise PreactError(
-                f"tf_static does not join the scan's frame '{frame}' to the base '{base}'. Publish that transform, or "
-                "set robot.scan_mounted=true with robot.scan_forward_m, robot.scan_left_m and robot.scan_yaw_deg."
+                f"By tf_static the scan's frame '{frame}' leans {lean_deg:.0f} degrees, so it does not sweep the "
+                "ground ahead. Correct that transform, or use a level lidar."
             )
-        return Mount(robot.scan_forward_m, robot.scan_left_m, yaw_rad=math.radians(robot.scan_yaw_deg))
+        return Mount.from_transform(transform, optical=False)
 
-    def _from_ground(self, base: str, frame: str) -> Floats | None:
-        transform = self.transform(base, frame)
+    def cloud(self, base: str, frame: str) -> Floats:
+        """The transform from a cloud's frame to the ground under the base. It is never guessed, like a scan's."""
+        transform = self.from_ground(base, frame)
         if transform is not None:
-            transform[2, 3] += self._base_height_m(base)
+            return transform
+        mount = self._declared_lidar("cloud", base, frame)
+        if not mount.height_m:
+            raise PreactError(f"Nothing says how high the cloud's frame '{frame}' is. Set robot.scan_height_m.")
+        return mount.transform(optical=named_convention(frame) == OPTICAL)
+
+    def from_ground(self, base: str, frame: str) -> Floats | None:
+        """The transform from a frame to the ground under the base, in ROS axes."""
+        transform, convention = self.transform(base, frame), named_convention(base) or ROS
+        if transform is None or convention == OPTICAL:  # a camera says nothing of which way the ground lies
+            return None
+        transform = turn_of(convention).T @ transform
+        height_m = self.footprint_depth_m(base)
+        transform[2, 3] += self._settings.robot.base_height_m if height_m is None else height_m
         return transform
 
-    def _base_height_m(self, base: str) -> float:
-        """base_link is often at the axle. A footprint frame is on the ground (REP 120)."""
-        for frame in (base, *self._parents, *(parent for parent, _ in self._parents.values())):
+    def footprint_depth_m(self, base: str) -> float | None:
+        """base_link is often at the axle. A footprint frame is on the ground (REP 120). None if there is none."""
+        for frame in (base, *self._footprints()):
             if frame.endswith("footprint") and (transform := self.transform(frame, base)) is not None:
                 return float(transform[2, 3])
-        return self._settings.robot.base_height_m
+        return None
 
     def ancestors(self, frame: str) -> dict[str, Floats]:
         """The frame and those above it, nearest first, each with the transform into it."""
-        frame = frame.lstrip("/")
+        frame, parents = frame.lstrip("/"), self._parents
         found: dict[str, Floats] = {frame: np.eye(4)}
-        while frame in self._parents and self._parents[frame][0] not in found:
-            parent, step = self._parents[frame]
+        while frame in parents and parents[frame][0] not in found:
+            parent, step = parents[frame]
             found[parent], frame = step @ found[frame], parent
         return found
 
+    def _frames(self) -> list[str]:
+        parents = self._parents
+        return list(dict.fromkeys([*parents, *(parent for parent, _ in parents.values())]))
 
-def _is_inverted(frame: str, transform: Floats) -> bool:
-    """An optical frame that is mounted upside down or on its side, which only its name gives away."""
-    return "optical" in frame and bool(transform[2, 2] < 0.5)
+    def _footprints(self) -> list[str]:
+        return [frame for frame in self._frames() if frame.endswith("footprint")]
+
+    def _declared_lidar(self, kind: str, base: str, frame: str) -> Mount:
+        robot = self._settings.robot
+        if not robot.scan_mounted:
+            height = "robot.scan_height_m, " if kind == "cloud" else ""
+            raise PreactError(
+                f"tf_static does not join the {kind}'s frame '{frame}' to the base '{base}'. Publish that transform, "
+                f"or set robot.scan_mounted=true with robot.scan_forward_m, robot.scan_left_m, {height}"
+                "and robot.scan_yaw_deg."
+            )
+        yaw_rad = math.radians(robot.scan_yaw_deg)
+        return Mount(robot.scan_forward_m, robot.scan_left_m, robot.scan_height_m, yaw_rad=yaw_rad)

@@ -3,6 +3,7 @@
 cv_bridge cannot do this job: bags are read without ROS, and it fails to import beside NumPy 2.
 """
 
+import re
 import struct
 from typing import Any
 
@@ -38,6 +39,8 @@ _COLOUR: dict[str, tuple[str, int, int | None]] = {
 _DEPTH = {"16uc1": "u2", "mono16": "u2", "32fc1": "f4"}
 # compressedDepth starts with a format number and the two constants of its inverse-depth scale.
 _DEPTH_HEADER = struct.Struct("<iff")
+_VIDEO_FORMAT = re.compile(r"[hx]\.?26[456]|hevc|avc|av1|vp[89]|theora|mpeg", re.IGNORECASE)
+_VIDEO_STARTS = (b"\0\0\1", b"\0\0\0\1")  # of H.264's and H.265's byte streams (Annex B)
 
 
 def is_depth(message: Any) -> bool:
@@ -116,6 +119,11 @@ def _decompressed(message: Any, skip: int = 0) -> NDArray[Any]:
         pixels = cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
     except cv2.error:  # empty, or larger than OpenCV allows
         pixels = None
+    if pixels is None and (_VIDEO_FORMAT.search(message.format) or data[:4].tobytes().startswith(_VIDEO_STARTS)):
+        raise PreactError(
+            f"The compressed image is video ('{message.format}'), whose frames cannot be read one by one. "
+            "Publish JPEG or PNG, or decode it to a raw topic with image_transport's republish."
+        )
     if pixels is None:
         raise PreactError(
             f"A compressed image ('{message.format}', {len(data)} bytes) could not be decoded. "

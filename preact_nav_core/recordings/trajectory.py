@@ -1,5 +1,7 @@
 """Where the robot was at each camera frame."""
 
+import math
+from array import array
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,8 +10,9 @@ from numpy.typing import NDArray
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Floats, Pose
-from preact_nav_core.messages import PoseHistory, pose_from
-from preact_nav_core.messages.poses import matrix_from, planar
+from preact_nav_core.messages import PoseHistory
+from preact_nav_core.messages.odometry import Odometer
+from preact_nav_core.messages.poses import bare_pose, matrix_from
 from preact_nav_core.recordings.streams import Stream, edge_of
 from preact_nav_core.recordings.topics import PoseSource
 
@@ -36,12 +39,10 @@ class Trajectory:
         return Pose(x_m, y_m, float(self.yaws_rad[index]))
 
 
-def trajectory_of(camera: Stream, source: PoseSource, skew_s: float, scale: float) -> Trajectory:
+def trajectory_of(camera: Stream, source: PoseSource, history: PoseHistory, skew_s: float, scale: float) -> Trajectory:
     """Adds to the bag's warnings whatever it leaves out."""
-    history, warnings = _history(source), camera.bag.warnings
+    warnings = camera.bag.warnings
     stamps_s, *columns = history.columns
-    if not len(stamps_s):
-        raise PreactError(f"No pose on {source.stream.topic.name} is finite. Choose another replay.pose_topic.")
     jumps = _jumps(stamps_s, *columns)
     # Sparse poses are interpolated, but a gap much longer than their period is not bridged.
     tolerance_s = max(skew_s, float(np.median(np.diff(stamps_s)))) if len(stamps_s) > 1 else skew_s
@@ -69,18 +70,29 @@ def trajectory_of(camera: Stream, source: PoseSource, skew_s: float, scale: floa
     return Trajectory(images, camera.stamps_s[images], rows[images, :2] * scale, rows[images, 2], stretches)
 
 
-def _history(source: PoseSource) -> PoseHistory:
-    history, count = PoseHistory(), 0
+def history_of(source: PoseSource, odometer: Odometer) -> PoseHistory:
+    """Every pose of the base. Adds to the bag's warnings whatever it leaves out."""
+    stamps_s, numbers, count = array("d"), array("d"), 0
     for index, message in source.stream.readable():
         if source.is_transform:
-            found = next(each for each in message.transforms if edge_of(each) == (source.frame, source.base))
-            pose = planar(matrix_from(found.transform))
+            place = next(each for each in message.transforms if edge_of(each) == (source.frame, source.base)).transform
         else:
-            pose = pose_from(message)
-        history.add(float(source.stream.stamps_s[index]), pose)
+            place = bare_pose(message)
+        transform = matrix_from(place)
         count += 1
-    if len(history) < count:
-        source.stream.bag.warnings.append(f"{count - len(history)} pose(s) are not finite, and were left out.")
+        if math.isfinite(transform.sum()):
+            stamps_s.append(source.stream.stamps_s[index])
+            numbers.frombytes(transform.tobytes())
+    if not stamps_s:
+        raise PreactError(f"No pose on {source.stream.topic.name} is finite. Choose another replay.pose_topic.")
+    if len(stamps_s) < count:
+        source.stream.bag.warnings.append(f"{count - len(stamps_s)} pose(s) are not finite, and were left out.")
+
+    transforms = np.frombuffer(numbers).reshape(-1, 4, 4)
+    odometer.settle_axes(transforms)
+    history = PoseHistory()
+    for stamp_s, transform in zip(stamps_s, transforms, strict=True):
+        history.add(stamp_s, *odometer.read(transform))
     return history
 
 

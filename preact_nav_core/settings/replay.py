@@ -14,8 +14,12 @@ class ReplaySettings(Section):
     """Depth topic of a bag that has several; `none` leaves depth out."""
     scan_topic: str = ""
     """Laser topic of a bag that has several; `none` leaves the scan out."""
+    cloud_topic: str = ""
+    """Point cloud topic of a bag that has several. It is read when `guard.range_source` is `cloud`."""
+    imu_topic: str = ""
+    """IMU topic of a bag, in place of the first that gives the base's tilt; `none` leaves it out."""
     max_skew_s: float = Field(default=0.15, gt=0, le=5)
-    """How far in time a depth image or a scan may be from its colour image, on a robot too."""
+    """How far in time range data may be from its colour image, and a tilt from its range data. On a robot too."""
     spacing_m: float = Field(default=0.5, ge=0, le=100)
     """Open loop: distance travelled between decisions. 0 decides on every frame."""
     walking_speed_mps: float = Field(default=1.2, gt=0, le=10)

@@ -33,6 +33,8 @@ class RobotSettings(Section):
     """Lidar position ahead of the base."""
     scan_left_m: float = Field(default=0.0, ge=-2, le=2)
     """Lidar position to the left of the base."""
+    scan_height_m: float = Field(default=0.0, ge=0, le=5)
+    """Lidar height above the ground. A point cloud needs it; a scan does not."""
     scan_yaw_deg: float = Field(default=0.0, ge=-180, le=180)
     """Lidar heading; positive is to the left."""
     scan_zero_is_clear: bool = False

@@ -39,7 +39,7 @@ def heard_live(messages, image_topic):
             return sensors.latest("camera") and sensors.latest("depth") and sensors.info("camera") and sensors.pose
 
         until(all_heard)
-        return sensors.frames.frame(sensors.newest_picture(), sensors.pose)
+        return sensors.frames.frame(sensors.newest_picture(), sensors.pose, lambda _: None)
     finally:
         executor.shutdown()
         node.destroy_node()
