@@ -1,19 +1,23 @@
-"""The last word on motion: the driver, behind the watchdogs and the e-stop."""
+"""The last word on motion: the driver, behind the watchdogs, the e-stop and the pause."""
 
 import math
 from dataclasses import dataclass
 from typing import Literal
 
 from preact_nav_core.control.driver import MAX_PATH_M, Command, Driver
+from preact_nav_core.control.holdup import Holdup
 from preact_nav_core.control.watchdogs import Clock, Fault, Watchdogs
-from preact_nav_core.geometry import Floats, Pose
+from preact_nav_core.errors import PreactError
+from preact_nav_core.geometry import Floats, Pose, wrap_angle
 from preact_nav_core.observation import Ranges
 from preact_nav_core.settings import Settings
 
 State = Literal["idle", "driving", "waiting", "aborted"]
 
 PERIOD_S = 0.05
-E_STOP = Fault("e_stop", "The e_stop is set. Release it, then send a new goal.")
+E_STOP = Fault("e_stop", "The e_stop is set. Publish false on e_stop to release it, then send a new goal.")
+PAUSED = Fault("paused", "The robot is paused. Go on with `preact-nav resume`.")
+INACTIVE = Fault("inactive", "The follower is not active.")
 HAZARDS = {
     "obstacle": "An obstacle is in the way.",
     "moving_obstacle": "Something that moves is in the way.",
@@ -23,6 +27,7 @@ HAZARDS = {
 }
 _ZEROS_AFTER_STOP = 5  # one could be lost on its way to a best-effort base
 _PROGRESS_M = 0.05
+_ROLLED_M, _ROLLED_RAD = 0.4, 0.8  # more than a base rolls on after a zero, so somebody has moved it
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,12 @@ class Follower:
         self.status = Status("idle")
         self.episode = ""
         self.has_path = False
-        self._e_stop = False
+        self.paused: Fault | None = None
+        self._top_mps = settings.follower.max_speed_mps
+        self._holdup = Holdup(settings)
+        self._active = True
+        self._e_stop: Fault | None = None
+        self._kept_at: Pose | None = None  # where the robot was when its path began to wait out a pause
         self._aborted: Fault | None = None  # lasts until the next goal
         self._ended: Fault | None = None  # why the last path was dropped
         self._faulty_since_s = math.inf
@@ -56,6 +66,11 @@ class Follower:
     def busy(self) -> bool:
         return self.has_path or bool(self.episode and not self._aborted)
 
+    @property
+    def held_by(self) -> str:
+        """What the guard last held the robot short of near here, in words, or ""."""
+        return self._holdup.near(self.watchdogs.pose)
+
     def supervise(self, episode: str) -> None:
         """A heartbeat from the harness, with the goal that it pursues."""
         self.watchdogs.heard("harness")
@@ -63,10 +78,49 @@ class Follower:
             self.stop(Fault("goal_ended", "The goal is over.") if self.episode and not episode else None)
             self.episode, self._aborted, self._faulty_since_s = episode, None, math.inf
 
-    def e_stop(self, engaged: bool) -> None:
-        self._e_stop = engaged
+    def e_stop(self, engaged: bool, why: Fault = E_STOP) -> None:
+        self._e_stop = why if engaged else None
         if engaged:
-            self.abort(E_STOP)
+            self.abort(why)
+
+    def activate(self) -> None:
+        self._active = True
+        if self._aborted and self._aborted.cause == INACTIVE.cause and not self.episode:
+            self._aborted = None  # or the harness would never send the goal that clears it
+
+    def deactivate(self, reason: str = INACTIVE.reason) -> None:
+        self._active = False
+        self.abort(Fault(INACTIVE.cause, reason))
+
+    def shadow(self, on: bool) -> None:
+        """In shadow nothing is sent to the wheels. What was begun under the other rule ends."""
+        if on != self._shadow:
+            self._shadow = on
+            self.abort(shadow_changed(on))
+
+    def pause(self, reason: str = PAUSED.reason) -> None:
+        """Stand until `resume`, and leave the wheels to others. The goal stays, and a new one waits too."""
+        if not self.paused:
+            self._keep_or_drop_path()
+        self.paused = Fault(PAUSED.cause, reason)
+
+    def resume(self) -> None:
+        if not self.paused:
+            return
+        self.paused, self._progress = None, (math.inf, self._clock().ros_s)
+        if self.has_path and _was_moved(self._kept_at, self.watchdogs.pose):
+            self.stop(Fault("path_too_old", "The robot was moved during the pause. Send a new path."))
+
+    def check_speed_limit(self, speed_mps: float) -> None:
+        if not 0 < speed_mps <= self._top_mps:
+            raise PreactError(
+                f"The speed limit cannot be set to {speed_mps:g} m/s. Give more than 0 and at most {self._top_mps:g}, "
+                "with which the follower started. To stand still, use `preact-nav pause`."
+            )
+
+    def limit_speed(self, speed_mps: float) -> None:
+        self.check_speed_limit(speed_mps)
+        self.driver.limit_speed(speed_mps)
 
     def odometry(self, pose: Pose, stamp_s: float) -> None:
         self._restart_after(self.watchdogs.odometry(pose, stamp_s))
@@ -84,6 +138,8 @@ class Follower:
         self.driver.follow(path_m, end_yaw_rad)
         if abs(age_s := now.ros_s - stamp_s) > self._limits.path_max_age_s:
             self.abort(Fault("path_too_old", f"The path's stamp is {age_s:.1f} s old. Stamp it with the current time."))
+        elif self.paused:
+            self._keep_or_drop_path()
 
     def stop(self, why: Fault | None = None) -> None:
         """Drop the path. The goal goes on."""
@@ -98,9 +154,11 @@ class Follower:
     def step(self) -> Command | None:
         """What to send to the wheels. None leaves them to others, such as teleoperation."""
         self._restart_after(self.watchdogs.clock())
-        if self._e_stop:
-            self.abort(E_STOP)
-        fault = E_STOP if self._e_stop else self._lasting_fault()
+        barred = self._e_stop if self._active else INACTIVE
+        if barred:
+            self.abort(barred)
+        failing = None if barred else self._lasting_fault()
+        fault = barred or self.paused or failing
         command = Command()
         if fault:
             self.driver.pause()
@@ -108,14 +166,29 @@ class Follower:
             command = self._drive()
         self._stepped_s = self._clock().ros_s
         self.status = self._status(fault, command)
+        if self.status.fault and self.status.fault.cause in HAZARDS:
+            self._holdup.note(self.status.fault, self.watchdogs.pose)
 
-        self._zeros_due = _ZEROS_AFTER_STOP + 1 if self.busy else max(self._zeros_due - 1, 0)
-        return command if self._zeros_due and not self._shadow else None
+        if self.busy and not (self.paused or self._shadow):
+            self._zeros_due = _ZEROS_AFTER_STOP
+            return command
+        if self._zeros_due:
+            self._zeros_due -= 1
+            return Command()
+        return None
+
+    def _keep_or_drop_path(self) -> None:
+        """The harness looks again after a pause. Another publisher may never send its path again."""
+        self._kept_at = self.watchdogs.pose
+        self.driver.pause()
+        if self.episode:
+            self.stop()
 
     def _lasting_fault(self) -> Fault | None:
-        """A hiccup only pauses the robot. A fault that lasts ends the goal."""
+        """A hiccup only holds the robot. A fault that lasts ends the goal, but its time runs only outside a pause."""
         fault, now_s = self.watchdogs.check(bool(self.episode)), self._clock().steady_s
-        self._faulty_since_s = min(self._faulty_since_s, now_s) if fault and self.busy else math.inf
+        counts = fault and self.busy and not self.paused
+        self._faulty_since_s = min(self._faulty_since_s, now_s) if counts else math.inf
         if fault and now_s - self._faulty_since_s > self._limits.give_up_s:
             self.abort(fault)
         return fault
@@ -152,3 +225,16 @@ class Follower:
         if jump:
             self.abort(jump)
             self.driver.reset()
+
+
+def shadow_changed(on: bool) -> Fault:
+    if on:
+        return Fault("shadow", "A node with shadow=true has started, so no node drives.")
+    return Fault("shadow", "No node has shadow=true any longer. Send a new goal or path to drive.")
+
+
+def _was_moved(before: Pose | None, after: Pose | None) -> bool:
+    if before is None or after is None:
+        return True
+    turn_rad = abs(wrap_angle(after.yaw_rad - before.yaw_rad))
+    return before.distance_to(after.position_m) > _ROLLED_M or turn_rad > _ROLLED_RAD

@@ -11,6 +11,7 @@ from preact_nav_core.settings import Settings
 _MOVED_M, _MOVED_RAD = 0.02, 0.02  # more than odometry jitters at rest
 _CREEP = 3  # commands must add up to this many times that before standing still counts as a stall
 _CLOCK_SLACK_S = 0.05
+_FASTEST_MPS = 10.0  # over three times the highest speed limit that can be set
 
 
 class Now(NamedTuple):
@@ -72,7 +73,7 @@ class Watchdogs:
         if step_m <= allowed_m and turn_rad <= allowed_rad:
             return None
         self._forget_motion()
-        return Fault("odom_jump", f"The odometry jumped by {step_m:.2f} m and {math.degrees(turn_rad):.0f} degrees.")
+        return _jump(step_m, turn_rad)
 
     def picture(self, digest: int, stamp_s: float) -> None:
         self.heard("camera", stamp_s)
@@ -130,6 +131,26 @@ class Watchdogs:
     def _forget_motion(self) -> None:
         self._picture = self._rest = None
         self._frozen = False
+
+
+class Leaps:
+    """Jumps that no driving explains, for a reader that may miss much of the odometry. The follower finds the rest."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._max_jump_m = settings.watchdog.max_jump_m
+        self._last: tuple[Pose, float] | None = None
+
+    def odometry(self, pose: Pose, stamp_s: float) -> Fault | None:
+        last, self._last = self._last, (pose, stamp_s)
+        if last is None:
+            return None
+        step_m, turn_rad = _change(last[0], pose)
+        allowed_m = self._max_jump_m + _FASTEST_MPS * abs(stamp_s - last[1])
+        return _jump(step_m, turn_rad) if step_m > allowed_m else None
+
+
+def _jump(step_m: float, turn_rad: float) -> Fault:
+    return Fault("odom_jump", f"The odometry jumped by {step_m:.2f} m and {math.degrees(turn_rad):.0f} degrees.")
 
 
 def _change(before: Pose, after: Pose) -> tuple[float, float]:

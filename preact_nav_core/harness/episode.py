@@ -25,7 +25,7 @@ class Ending:
 
 def ending_after(cause: str, reason: str) -> Ending:
     """For a goal that the follower has aborted."""
-    outcomes: dict[str, Outcome] = {"e_stop": "cancelled", "stalled": "blocked"}
+    outcomes: dict[str, Outcome] = {"e_stop": "cancelled", "shadow": "cancelled", "stalled": "blocked"}
     return Ending(outcomes.get(cause, "error"), f"{reason} ({cause})")
 
 
@@ -61,6 +61,22 @@ class RealTimeWorld(World, Protocol):
     real_time: bool
 
 
+@runtime_checkable
+class GuardedWorld(World, Protocol):
+    def held_by(self) -> str:
+        """What the guard held the robot short of where it now stands, in words, or ""."""
+
+
+@runtime_checkable
+class PausableWorld(World, Protocol):
+    """Its `observe` waits while the robot is paused."""
+
+    resumes: int  # how many pauses have ended
+
+    def wait_out_pause(self) -> bool:
+        """Wait while the robot is paused. Whether it has been since the last `observe`."""
+
+
 class ScoredWorld(World, Protocol):
     """A world that knows the truth. Only scoring and reports may read it. Points are (x, y) in one frame."""
 
@@ -74,15 +90,23 @@ class ScoredWorld(World, Protocol):
 
 
 def navigate(world: World, harness: Harness, max_decisions: int, on_decision: Callable[[Decision], None]) -> Ending:
-    stall = _Stall()
+    stall, decisions = _Stall(), 0
     real_time = isinstance(world, RealTimeWorld) and world.real_time
     try:
-        for _ in range(max_decisions):
+        while decisions < max_decisions + _resumes(world):  # each pause costs the action that it cut short
+            decisions += 1
             *between, frame = world.observe()
-            stalled = stall.count(frame.pose) > harness.settings.max_holds
-            decision = harness.decide(frame, between, world.execute if real_time and not stalled else None)
+            stalled = stall.count(frame.pose, _resumes(world)) > harness.settings.max_holds
             try:
-                _end_if_over(harness, decision, stalled)
+                decision = harness.decide(frame, between, world.execute if real_time and not stalled else None)
+            except PreactError:
+                if _waited_out_pause(world):
+                    continue  # no deadline ends a paused goal. A fault that lasts will fail the next decision too.
+                raise
+            try:
+                if _waited_out_pause(world):
+                    continue  # it was made from a picture that is now old
+                _end_if_over(world, harness, decision, stalled)
                 if decision.released and not decision.started_early:
                     world.execute(decision.released)
             finally:
@@ -97,12 +121,22 @@ def navigate(world: World, harness: Harness, max_decisions: int, on_decision: Ca
         world.stop()
 
 
-def _end_if_over(harness: Harness, decision: Decision, stalled: bool) -> None:
+def _waited_out_pause(world: World) -> bool:
+    return isinstance(world, PausableWorld) and world.wait_out_pause()
+
+
+def _resumes(world: World) -> int:
+    return world.resumes if isinstance(world, PausableWorld) else 0
+
+
+def _end_if_over(world: World, harness: Harness, decision: Decision, stalled: bool) -> None:
     _require_live_vlm(harness, decision)
     if decision.stopped and harness.use != "open_loop":  # a recording goes on
         raise EpisodeOver("stopped", "Arrived.")
     if stalled and harness.use not in ONLOOKING:
         why = decision.reason or "the robot cannot drive the path"
+        if isinstance(world, GuardedWorld) and (hazard := world.held_by()):
+            why = f"{why.rstrip('.')}. {hazard}"
         raise EpisodeOver("blocked", f"No progress in {harness.settings.max_holds} decisions: {why}")
 
 
@@ -115,14 +149,14 @@ def _require_live_vlm(harness: Harness, decision: Decision) -> None:
 
 
 class _Stall:
-    """Counts decisions made on one spot."""
+    """Counts decisions made on one spot since the last pause."""
 
     def __init__(self) -> None:
         self._spot: Pose | None = None
-        self._decisions = 0
+        self._decisions = self._resumes = 0
 
-    def count(self, pose: Pose) -> int:
-        if self._spot is None or self._spot.distance_to(pose.position_m) > _PROGRESS_M:
-            self._spot, self._decisions = pose, 0
+    def count(self, pose: Pose, resumes: int) -> int:
+        if self._spot is None or self._spot.distance_to(pose.position_m) > _PROGRESS_M or resumes != self._resumes:
+            self._spot, self._decisions, self._resumes = pose, 0, resumes
         self._decisions += 1
         return self._decisions

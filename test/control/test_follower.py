@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 from builders import action_to
 
-from preact_nav_core.control.follower import PERIOD_S, Follower
+from preact_nav_core.control.driver import Command
+from preact_nav_core.control.follower import PERIOD_S, Follower, Status
+from preact_nav_core.control.holdup import Holdup
 from preact_nav_core.control.pacing import is_overtaken, lead_m
-from preact_nav_core.control.watchdogs import Now
+from preact_nav_core.control.watchdogs import Fault, Leaps, Now
+from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Pose
 from preact_nav_core.geometry.free_space import Cell, FreeSpace
 from preact_nav_core.settings import Settings
@@ -19,10 +22,10 @@ AHEAD_M = np.array([[0.0, 0.0], [30.0, 0.0]])
 class Bench:
     """A follower on open ground, under way on a goal."""
 
-    def __init__(self, **settings):
+    def __init__(self, episode="a", **settings):
         self.ros_s = self.steady_s = 100.0
         self.x_m, self.silent, self.frozen, self.stalled, self.paused = 0.0, set(), False, False, False
-        self.episode, self.sent = "a", []
+        self.episode, self.sent = episode, []
         self.follower = Follower(Settings().changed(settings), lambda: Now(self.ros_s, self.steady_s))
         self.tick()
         self.follower.follow(AHEAD_M, 0.0, self.ros_s)
@@ -126,6 +129,9 @@ def test_stalled_wheels_end_the_goal_but_a_slow_robot_is_not_stalled():
     ("cause", "change"),
     [
         ("e_stop", lambda bench: bench.follower.e_stop(True)),
+        ("paused", lambda bench: bench.follower.pause()),
+        ("shadow", lambda bench: bench.follower.shadow(True)),
+        ("inactive", lambda bench: bench.follower.deactivate()),
         ("goal_ended", lambda bench: setattr(bench, "episode", "")),
         ("odom_jump", lambda bench: setattr(bench, "x_m", -0.4)),
         (
@@ -155,6 +161,97 @@ def test_a_brief_e_stop_between_two_steps_still_ends_the_goal():
 
 def test_shadow_sends_nothing():
     assert set(Bench(shadow=True).sent) == {None}
+
+
+def test_shadow_that_comes_later_brakes_and_its_end_starts_nothing():
+    bench = Bench(episode="")
+    bench.follower.shadow(True)
+    bench.follower.follow(AHEAD_M, 0.0, bench.ros_s)
+    bench.run(1)
+    assert bench.sent[-20:] == [Command()] * 5 + [None] * 15
+    bench.follower.shadow(False)
+    bench.run(1)
+    assert (set(bench.sent[-20:]), bench.cause) == ({None}, "shadow")
+
+
+def test_activation_clears_its_own_cause_and_the_old_path_stays_dropped():
+    bench = Bench(episode="")
+    bench.follower.deactivate()
+    bench.follower.follow(AHEAD_M, 0.0, bench.ros_s)
+    bench.run(1)
+    assert (bench.sent[-1], bench.cause) == (None, "inactive")
+    bench.follower.activate()
+    bench.tick()
+    assert (bench.sent[-1], bench.follower.status) == (None, Status("idle"))
+
+
+def test_a_pause_frees_the_wheels_and_keeps_the_goal_through_any_silence():
+    bench = Bench()
+    bench.follower.pause("A road is ahead.")
+    bench.follower.follow(AHEAD_M, 0.0, bench.ros_s)  # decided before the harness heard of the pause
+    bench.silent = {"odom", "depth", "camera", "harness", "policy"}
+    bench.run(60)
+    assert bench.sent[-1200:] == [Command()] * 5 + [None] * 1195
+    assert bench.follower.status == Status("waiting", Fault("paused", "A road is ahead."))
+    bench.follower.resume()
+    bench.run(1)
+    bench.silent = set()
+    bench.run(1)
+    assert (bench.follower.status, bench.sent[-1]) == (Status("idle"), Command())
+    bench.follower.follow(AHEAD_M, 0.0, bench.ros_s)
+    bench.tick()
+    assert 0 < bench.sent[-1].linear_mps <= 0.8 * PERIOD_S + 1e-9
+
+
+@pytest.mark.parametrize(("moved_m", "state"), [(0.1, "driving"), (1.0, "idle")])
+def test_another_publishers_path_outlasts_a_pause_unless_the_robot_was_moved(moved_m, state):
+    bench = Bench(episode="")
+    bench.follower.pause()
+    for _ in range(300):
+        bench.x_m += moved_m / 300
+        bench.tick()
+    bench.follower.resume()
+    bench.run(0.5)
+    assert (bench.follower.status.state, bool(bench.sent[-1])) == (state, state == "driving")
+
+
+@pytest.mark.parametrize(
+    ("cause", "change"),
+    [("e_stop", lambda bench: bench.follower.e_stop(True)), ("odom_jump", lambda bench: setattr(bench, "x_m", 5e6))],
+)
+def test_these_end_even_a_paused_goal(cause, change):
+    bench = Bench()
+    bench.follower.pause()
+    change(bench)
+    bench.tick()
+    bench.follower.resume()
+    bench.run(1)
+    assert (bench.follower.status.state, bench.cause, bench.sent[-1]) == ("aborted", cause, None)
+
+
+def test_the_speed_limit_is_lowered_and_lifted_but_never_raised():
+    bench = Bench()
+    for speed_mps in (0.1, 0.5):
+        bench.follower.limit_speed(speed_mps)
+        bench.run(1)
+        assert bench.sent[-1].linear_mps == pytest.approx(speed_mps)
+    for speed_mps in (0.51, 0.0, -0.1, math.nan, math.inf):
+        with pytest.raises(PreactError, match=r"at most 0\.5"):
+            bench.follower.limit_speed(speed_mps)
+
+
+def test_a_hazard_is_named_only_near_where_it_held_the_robot():
+    holdup = Holdup(Settings())
+    assert holdup.near(Pose()) == ""
+    holdup.note(Fault("drop", "The ground drops ahead."), Pose(2))
+    assert holdup.near(Pose(1.2)) == "The guard, which reads the depth, held the robot. The ground drops ahead. (drop)"
+    assert holdup.near(Pose(3.5)) == ""
+
+
+def test_missed_odometry_is_no_leap_but_a_change_to_utm_is():
+    leaps = Leaps(Settings())
+    assert [leaps.odometry(Pose(x_m), stamp_s) for x_m, stamp_s in ((0, 0), (0.2, 0), (30, 10))] == [None] * 3
+    assert leaps.odometry(Pose(5e5, 5e6), 10.05).cause == "odom_jump"
 
 
 def test_the_next_decision_starts_earlier_the_longer_decisions_take():
