@@ -14,7 +14,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 
-from ros_rig import PLAIN, Rig, on_private_network, until
+from ros_rig import MOVING_MPS, PLAIN, Rig, on_private_network, until
 
 from preact_nav_core.settings import Settings
 
@@ -39,6 +39,7 @@ CAUSES = {
     "cancel": (lambda rig: rig.client.cancel(), AT_ONCE_S),
     "replaced": (lambda rig: rig.client.start(position_m=(0.0, 0.0), frame="base_link"), AT_ONCE_S),
     "e_stop": (lambda rig: rig.robot.e_stop(True), AT_ONCE_S),
+    "pause": (lambda rig: rig.client.pause(), AT_ONCE_S),
     "odom jump": (shift("x", 5), AT_ONCE_S),
     "clock back": (shift("clock_shift_s", -5), AT_ONCE_S),
     "NaN path": (lambda rig: rig.robot.send_path([(0, 0), (math.nan, 0)]), AT_ONCE_S),
@@ -56,14 +57,23 @@ for sensor, timeout_s in (
 for node in ("harness", "policy", "follower"):
     for number in (signal.SIGKILL, signal.SIGSTOP, signal.SIGINT, signal.SIGTERM):
         CAUSES[f"{node} {number.name}"] = send(node, number), LIMITS.node_timeout_s + SLACK_S
+# On another publisher's path, with no goal: the harness sends the zero, or the brake where the follower is alone.
+WITHOUT_GOAL = {}
+for name, nodes in (("no goal", ("follower", "harness", "policy")), ("alone", ("follower",))):
+    for number in (signal.SIGKILL, signal.SIGSTOP):
+        CAUSES[f"follower {number.name}, {name}"] = CAUSES[f"follower {number.name}"]
+        WITHOUT_GOAL[f"follower {number.name}, {name}"] = {"nodes": nodes}
 
 
 def trial(rig, cause):
     """Seconds until the zero, or infinity if the robot was left moving."""
     rig.reset()
-    rig.drive()
+    if cause in WITHOUT_GOAL:
+        until(lambda: rig.robot.send_path([(0, 0), (9, 0)]) and not rig.stays_still(0.3), rig.describe)
+    else:
+        rig.drive()
     time.sleep(0.4 + random.random() * 0.2)  # so that causes fall anywhere in the nodes' periods
-    until(lambda: rig.robot.last.linear > 0.2, rig.describe)
+    until(lambda: rig.robot.last.linear > MOVING_MPS, rig.describe)
     began_s = time.monotonic()
     CAUSES[cause][0](rig)
     time.sleep(CAUSES[cause][1] + 0.7)
@@ -81,7 +91,8 @@ def main():
     failures = 0
     with on_private_network():
         for cause in options.only:
-            with Rig(Path(), PLAIN, sim_time=cause == "clock back", log_level="error") as rig:
+            nodes = WITHOUT_GOAL.get(cause, {})
+            with Rig(Path(), PLAIN, sim_time=cause == "clock back", log_level="error", **nodes) as rig:
                 times_s = [trial(rig, cause) for _ in range(options.trials)]
                 rig.reset()
             allowed_s = CAUSES[cause][1]

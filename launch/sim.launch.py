@@ -1,10 +1,16 @@
 """One simulated episode, on loopback. The launch ends with the episode."""
 
+import atexit
+import shutil
+import tempfile
+
 from preact_nav_ros import graphs
 from preact_nav_ros.launching import describe, flag
 
 
 def generate_launch_description():
+    home = tempfile.mkdtemp(prefix="preact-nav-")  # so that a simulated e-stop ends with its launch
+    atexit.register(shutil.rmtree, home, ignore_errors=True)
     return describe(
         lambda out, values: graphs.sim(out, int(values["seed"]), values["goal"], live=flag(values, "live")),
         {
@@ -13,5 +19,5 @@ def generate_launch_description():
             "seed": (str(graphs.DEMO_SEED), "Which town and goal."),
             "goal": ("", "Other words for the goal."),
         },
-        graphs.loopback_environment(),
+        graphs.loopback_environment() | {"ROS_HOME": home},
     )

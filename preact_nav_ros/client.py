@@ -1,4 +1,4 @@
-"""Start, watch and cancel a goal from Python.
+"""Start, watch, pause and cancel a goal from Python.
 
 with Navigator() as robot:
     robot.wait_until_ready()
@@ -19,20 +19,23 @@ from preact_nav.msg import Heartbeat
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Trigger
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Image
 from preact_nav_ros import convert
-from preact_nav_ros.topics import LATEST, checked_namespace, subscribe
+from preact_nav_ros.topics import LATEST, OWN_ODOMETRY, checked_namespace, subscribe
 
 _SPIN_S = 0.1
 _HARNESS_SILENT_S = 8.0
+_ASK_AGAIN_S = 1.0
 
 
 def goal_request(text: str, position_m: tuple[float, float] | None, frame: str, image: Image | None) -> Any:
     request = NavigateToGoal.Goal(text=text)
     if position_m is not None:
-        request.position.header.frame_id, request.position.point = frame, convert.point_to(position_m)
+        request.position.header.frame_id = frame or OWN_ODOMETRY
+        request.position.point = convert.point_to(position_m)
     if image is not None:
         request.image = convert.image_to(image)
     return request
@@ -49,6 +52,7 @@ class Navigator:
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self._node)
         self._client = ActionClient(self._node, NavigateToGoal, "navigate_to_goal")
+        self._services = {name: self._node.create_client(Trigger, f"follower/{name}") for name in ("pause", "resume")}
         subscribe(self._node, Heartbeat, "harness/heartbeat", self._on_heartbeat, LATEST)
         self._heartbeat = Heartbeat(reason="No harness node was heard. Start one with `preact-nav up robot`.")
         self._heard_s = self._pursued_s = -math.inf
@@ -76,10 +80,13 @@ class Navigator:
         self,
         text: str = "",
         position_m: tuple[float, float] | None = None,
-        frame: str = "odom",
+        frame: str = "",
         image: Image | None = None,
     ) -> None:
-        """Send a goal, in place of any other. A position is (x, y) in `odom` or `base_link`; an image is RGB."""
+        """Send a goal, in place of any other. An image is RGB.
+
+        A position is (x, y) in the odometry's frame, whatever its name, unless `frame` names the base's.
+        """
         self.feedback, self._result = NavigateToGoal.Feedback(), None
         self._accepted = self._client.send_goal_async(goal_request(text, position_m, frame, image), self._on_feedback)
         self._await_acceptance()
@@ -108,6 +115,14 @@ class Navigator:
             self._accepted = None
             raise PreactError("The harness did not confirm the cancellation. Use the e-stop if the robot moves.")
 
+    def pause(self, timeout_s: float = 10.0) -> str:
+        """Hold the robot until `resume`, whoever sent its goal. Returns the follower's answer, once it has braked."""
+        return self._ask_follower("pause", timeout_s, " Use the e-stop if the robot moves.")
+
+    def resume(self, timeout_s: float = 10.0) -> str:
+        """Go on after a pause. Returns the follower's answer, which names whatever else holds the robot."""
+        return self._ask_follower("resume", timeout_s)
+
     def close(self) -> None:
         try:
             self.cancel()
@@ -116,6 +131,21 @@ class Navigator:
             self._client.destroy()
             self._node.destroy_node()
             self._context.try_shutdown()
+
+    def _ask_follower(self, name: str, timeout_s: float, advice: str = "") -> str:
+        service, until_s = self._services[name], time.monotonic() + timeout_s
+        # An answer is lost if the follower has not yet discovered this client. Asking twice does no harm.
+        while self._spin(service.service_is_ready, max(until_s - time.monotonic(), 0.0)):
+            answer = service.call_async(Trigger.Request())
+            if self._spin(answer.done, _ASK_AGAIN_S):
+                return str(answer.result().message)
+            service.remove_pending_request(answer)
+            if time.monotonic() > until_s:
+                break
+        raise PreactError(
+            f"No follower answered on {self._node.resolve_service_name(service.srv_name)} within {timeout_s:g} s. "
+            f"Check the namespace, and that `preact-nav up robot` runs.{advice}"
+        )
 
     def _await_acceptance(self) -> None:
         if not self._spin(self._accepted.done, _HARNESS_SILENT_S):

@@ -75,7 +75,7 @@ def _node(spec: NodeSpec, values: Values, environment: Values | None) -> Any:
         if value != ""
     }
     files = [str(Path(values["params_file"]).expanduser())] if values["params_file"] else []
-    respawn = flag(values, "use_respawn") and spec.name in ("follower", "harness", "policy", "sandbox")
+    respawn = flag(values, "use_respawn") and spec.name in ("follower", "brake", "harness", "policy", "sandbox")
     # A parameter file's section for one node outranks any argument, and must not make a shadow run drive.
     remappings = {**spec.remappings, **({"cmd_vel": "shadow/cmd_vel"} if flag(values, "shadow") else {})}
 

@@ -21,6 +21,7 @@ from rclpy.task import Future
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.settings import Settings, load_settings
+from preact_nav_ros.shadow import announce_shadow
 from preact_nav_ros.topics import advertise
 
 HEARTBEAT_S = 0.1
@@ -35,10 +36,13 @@ class ManagedNode(LifecycleNode):
 
     # Parameters that are not settings: each one's default and description.
     arguments: ClassVar[Mapping[str, tuple[object, str]]] = {}
+    # Settings that can be changed while this node runs, each with its constraint. The node checks and applies them.
+    adjustable: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.settings, self.given = self._declare()
+        announce_shadow(self, self.settings.shadow)
         self.active = False
         self.exit_status: int | None = None
         self.failure: BaseException | None = None
@@ -148,7 +152,10 @@ class ManagedNode(LifecycleNode):
         settings = load_settings(str(own["profile"])).changed(given)
         values = settings.flat()
         for key, field in Settings.definitions().items():
-            self.declare_parameter(key, values[key], _descriptor(field), ignore_override=True)
+            descriptor = _descriptor(field)
+            if key in self.adjustable:
+                descriptor.read_only, descriptor.additional_constraints = False, self.adjustable[key]
+            self.declare_parameter(key, values[key], descriptor, ignore_override=True)
         return settings, own
 
     def _diagnose(self) -> None:

@@ -30,7 +30,10 @@ _SHARED_MEMORY = Path("/dev/shm")
 
 @contextmanager
 def private_network() -> Iterator[dict[str, str]]:
-    """Environment for a graph on loopback, in a domain of its own: a simulation must never reach a real robot."""
+    """Environment for a graph on loopback, in a domain of its own: a simulation must never reach a real robot.
+
+    Its ROS_HOME is its own too, so that an e-stop that is kept there ends with it.
+    """
     taken = os.environ.get("ROS_DOMAIN_ID")
     for domain in random.sample(_DOMAINS, len(_DOMAINS)):
         with socket.socket(socket.AF_UNIX) as claim:
@@ -39,7 +42,8 @@ def private_network() -> Iterator[dict[str, str]]:
             except OSError:
                 continue
             if str(domain) != taken:
-                yield loopback_environment() | {"ROS_DOMAIN_ID": str(domain)}
+                with tempfile.TemporaryDirectory(prefix="preact-nav-", ignore_cleanup_errors=True) as home:
+                    yield loopback_environment() | {"ROS_DOMAIN_ID": str(domain), "ROS_HOME": home}
                 return
     raise PreactError(f"All {len(_DOMAINS)} private ROS domains are in use. End another simulation first.")
 
@@ -80,7 +84,7 @@ class Graph:
         parameters = {"/**": {"ros__parameters": {"profile": "cpu", **self._parameters, **spec.parameters}}}
         file.write_text(json.dumps(parameters, ensure_ascii=False), encoding="utf-8")  # JSON is YAML
         remappings = [word for old, new in spec.remappings.items() for word in ("-r", f"{old}:={new}")]
-        command = [sys.executable, "-P" if sys.version_info >= (3, 11) else "-u", "-m", "preact_nav_ros.nodes", name]
+        command = [sys.executable, "-P", "-m", "preact_nav_ros.nodes", name]
         command += ["--ros-args", "--params-file", str(file), "--disable-external-lib-logs", *remappings]
         prctl = ctypes.CDLL(None).prctl
         self.processes[name] = subprocess.Popen(

@@ -12,6 +12,9 @@ from rclpy.validate_topic_name import validate_topic_name
 
 from preact_nav_core.errors import PreactError
 
+# As a goal position's frame: the odometry's, whatever that is called. No real frame has such a name.
+OWN_ODOMETRY = "@odom"
+
 RELIABLE = QoSProfile(depth=10)
 # A best-effort reader hears reliable publishers too.
 SENSOR = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -31,7 +34,7 @@ def subscribe(
     node: Any,
     kind: Any,
     topic: str,
-    callback: Callable[[Any], object],
+    callback: Callable[[Any], object] | Callable[[Any, Any], object],  # the second takes the message's info
     qos: Any = RELIABLE,
     *,
     raw: bool = False,

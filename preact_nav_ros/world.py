@@ -8,8 +8,10 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from preact_nav_core.control.follower import HAZARDS
+from preact_nav_core.control.follower import HAZARDS, PAUSED
+from preact_nav_core.control.holdup import Holdup
 from preact_nav_core.control.pacing import is_overtaken, lead_m
+from preact_nav_core.control.watchdogs import Fault
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Pose
 from preact_nav_core.harness.episode import Ending, EpisodeOver
@@ -45,6 +47,7 @@ class GoalWorld:
         self._action: Action | None = None
         self._sent: Any = None  # the last path's stamp
         self.dropped = False  # the last action came too late to be driven
+        self.shadow = False  # somebody else drives
 
     def observe(self) -> Sequence[Frame]:
         raise NotImplementedError
@@ -75,6 +78,9 @@ class GoalWorld:
     def add_picture(self, packet: Packet) -> None:
         self.notify()
 
+    def add_status(self, status: Any) -> None:
+        self.notify()
+
     def _wait[T](self, ready: Callable[[], T | None]) -> T:
         with self._changed:
             while True:
@@ -96,8 +102,12 @@ class RobotWorld(GoalWorld):
 
     real_time = True
 
-    def __init__(self, links: Links, episode: str, frame_period_s: float | None) -> None:
+    def __init__(self, links: Links, episode: str, frame_period_s: float | None, *, shadow: bool) -> None:
         super().__init__(links, episode)
+        self.shadow = shadow
+        self.resumes = 0
+        self._paused, self._resumes_when_seen = self._follower.last.cause == PAUSED.cause, 0
+        self._holdup = Holdup(self._settings)
         self._period_s = frame_period_s
         self._between: deque[tuple[Packet, Pose]] = deque(maxlen=_HISTORY)
         self._sampled_s = -math.inf
@@ -111,7 +121,8 @@ class RobotWorld(GoalWorld):
         # After a stop, and above all after a turn, only a picture taken since then shows what is ahead.
         standing = self._action and not self._follower.last.has_path
         packet, pose = self._next_view(self._node.now_s() - _POLL_S if standing else -math.inf)
-        self._observed_s, self._seen = time.monotonic(), packet
+        self._observed_s, self._seen, self._resumes_when_seen = time.monotonic(), packet, self.resumes
+        self.dropped = False
         # Unusable range data is left out. The follower stops if it depends on it.
         frame = self._sensors.frames.frame(packet, pose, self._warn)
         with self._changed:
@@ -122,11 +133,32 @@ class RobotWorld(GoalWorld):
     def execute(self, action: Action) -> None:
         self._sent_s, self._blocked_since_s = time.monotonic(), math.inf
         self._thinking_s.append(self._sent_s - self._observed_s)
-        self.dropped = bool(self._sensors.pose and is_overtaken(action, self._sensors.pose))
+        overtaken = self._sensors.pose and is_overtaken(action, self._sensors.pose)
+        self.dropped = bool(overtaken or self._was_paused)
         if self.dropped or not action.length_m:
             self._send(None)  # what was being driven is no longer wanted, so it ends at once
         if not self.dropped:
             self._send(action)
+
+    def wait_out_pause(self) -> bool:
+        self._wait(lambda: not self._paused)
+        was_paused = self._was_paused
+        self.dropped = self.dropped or was_paused
+        return was_paused
+
+    def held_by(self) -> str:
+        return self._holdup.near(self._sensors.pose)
+
+    def add_status(self, status: Any) -> None:
+        with self._changed:
+            # A follower that has restarted learns of the pause with the goal.
+            if status.episode == self._episode:
+                paused = status.cause == PAUSED.cause
+                self.resumes += self._paused and not paused
+                self._paused = paused
+                if status.cause in HAZARDS:
+                    self._holdup.note(Fault(status.cause, status.reason), self._sensors.pose)
+        self.notify()
 
     def add_picture(self, packet: Packet) -> None:
         """Keep those that a policy with a frame history may want. Twice its rate lets it choose the nearest."""
@@ -137,6 +169,11 @@ class RobotWorld(GoalWorld):
                 self._sampled_s = packet.stamp_s
         self.notify()
 
+    @property
+    def _was_paused(self) -> bool:
+        """Since the last picture was taken."""
+        return self._paused or self.resumes != self._resumes_when_seen
+
     def _is_time(self) -> bool:
         status, now_s, pose = self._follower.last, time.monotonic(), self._sensors.pose
         blocked = status.state == "waiting" and status.cause in HAZARDS
@@ -146,7 +183,7 @@ class RobotWorld(GoalWorld):
             return True
         if status.path_stamp != self._sent:  # not taken up yet, or replaced by another publisher's
             return now_s - self._sent_s > self._settings.watchdog.path_max_age_s
-        if self._settings.shadow:  # somebody else drives
+        if self.shadow:
             moved = pose and self._action.pose.distance_to(pose.position_m) > _SHADOW_STEP_M
             return bool(moved) or now_s - self._sent_s > _SHADOW_PERIOD_S
         self._blocked_since_s = min(self._blocked_since_s, now_s) if blocked else math.inf
@@ -159,6 +196,10 @@ class RobotWorld(GoalWorld):
         limits, sensors, started_s = self._settings.watchdog, self._sensors, time.monotonic()
 
         def view() -> tuple[Packet, Pose] | None:
+            nonlocal started_s
+            if self._paused:
+                started_s = time.monotonic()
+                return None
             # The follower usually names the fault first, but it may be on another computer and see none.
             if time.monotonic() - started_s > 2 * limits.give_up_s:
                 raise PreactError("The harness gets no fresh image with odometry. Run `preact-nav doctor` beside it.")

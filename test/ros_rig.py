@@ -28,6 +28,7 @@ from preact_nav_ros.topics import HISTORY, STATE, ros_arguments
 
 PLAIN = ("policy.name=straight", "harness.mode=off", "guard.range_source=scan")
 PATIENCE_S = 90
+MOVING_MPS = 0.1  # under the crawl over ground that has never been seen
 _numbers = itertools.count()
 
 
@@ -98,6 +99,8 @@ class Rig:
                 restarted = True
         with suppress(PreactError):  # its harness was killed
             self.client.cancel()
+        if self.status.cause == "paused":
+            self.client.resume(PATIENCE_S)
         self.robot.switches = Switches()
         self.robot.e_stop(False)
         self.robot.send_path([])
@@ -115,7 +118,7 @@ class Rig:
 
     def wait_until_moving(self):
         since_s = time.monotonic()
-        until(lambda: self.robot.last.at_s > since_s and self.robot.last.linear > 0.2, self.describe)
+        until(lambda: self.robot.last.at_s > since_s and self.robot.last.linear > MOVING_MPS, self.describe)
 
     def wait_for_stop(self, *causes):
         until(lambda: self.status.cause in causes and self.robot.last.is_zero, self.describe)
@@ -136,6 +139,12 @@ class Rig:
 
     def signal(self, name, number):
         self.graph.processes[name].send_signal(number)
+
+    def restart(self, name):
+        """As after a crash."""
+        self.graph.processes[name].kill()
+        self.graph.processes[name].wait()
+        self.graph.start(name)
 
     def call(self, kind, service, **request):
         client = self.node.create_client(kind, service)

@@ -24,6 +24,8 @@ from preact_nav_core.settings import Settings
 
 STEP_S = 0.04
 RED = (200, 30, 30)
+# A wall that follows the robot, as a lidar with no near return at all would count as blinded.
+BEHIND_M, BEHIND_RAD = 3.0, math.radians(30)
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Switches:
     stalled: bool = False
     blind_scan: bool = False
     backward_lidar: bool = False  # in a frame of its own, "laser"
+    odom_frame: str = "odom"
     wall_x_m: float = math.inf  # across the odometry's x axis; only the scan sees it
     encoding: str = "rgb8"  # or jpeg or png, which go on the compressed topic
 
@@ -125,7 +128,7 @@ class StandInRobot:
                 publish(self.switches.late_s.get(name, 0.0))
 
     def _odom(self, age_s):
-        odometry = Odometry(header=self._header("odom", age_s), child_frame_id="base_link")
+        odometry = Odometry(header=self._header(self.switches.odom_frame, age_s), child_frame_id="base_link")
         pose = odometry.pose.pose
         pose.position.x, pose.position.y = float(self.x), float(self.y)
         pose.orientation.z, pose.orientation.w = math.sin(self.yaw / 2), math.cos(self.yaw / 2)
@@ -135,6 +138,8 @@ class StandInRobot:
         angles = np.linspace(-math.pi, math.pi, 180, endpoint=False)
         towards = np.cos(angles + self.yaw + math.pi * self.switches.backward_lidar)
         ranges = np.where(towards > 1e-3, (self.switches.wall_x_m - self.x) / towards.clip(1e-3), np.inf)
+        backwards = -np.cos(angles + math.pi * self.switches.backward_lidar)
+        ranges = np.minimum(ranges, np.where(backwards > math.cos(BEHIND_RAD), BEHIND_M / backwards.clip(0.5), np.inf))
         scan = LaserScan(header=self._header("base_link", age_s), angle_min=-math.pi, range_min=0.05, range_max=12.0)
         scan.header.frame_id = "laser" if self.switches.backward_lidar else "base_link"
         scan.angle_increment = math.tau / 180

@@ -15,7 +15,7 @@ from preact_nav_core.errors import PreactError
 def goal(
     text: Annotated[str, typer.Argument(metavar="[TEXT]", help="The place to reach, in words.")] = "",
     position: GoalPosition = None,
-    frame: GoalFrame = "odom",
+    frame: GoalFrame = "",
     image: GoalImage = None,
     namespace: Namespace = "",
     wait: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for the graph.")] = 120,
@@ -23,6 +23,8 @@ def goal(
     """Send a goal to a running graph and follow it. Exits 0 on arrival; Ctrl-C cancels."""
     from preact_nav_ros import needs_ros
 
+    if frame and position is None:
+        raise PreactError(f"--frame {frame} is the frame of a position, but there is none. Add --position X Y.")
     wanted = read_goal(text, position, image)
     with needs_ros():
         from preact_nav_ros.client import Navigator
@@ -32,7 +34,7 @@ def goal(
     try:
         with Navigator(namespace) as robot, ProgressBar("Decisions") as progress:
             robot.wait_until_ready(wait)
-            robot.start(wanted.text, wanted.position_m, frame or "odom", wanted.image)
+            robot.start(wanted.text, wanted.position_m, frame, wanted.image)
             counted = 0
             while (result := robot.result(timeout_s=0.5)) is None:
                 if (feedback := robot.feedback).episode:

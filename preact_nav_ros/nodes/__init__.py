@@ -11,7 +11,7 @@ from preact_nav_core.errors import PreactError
 from preact_nav_ros import needs_ros
 from preact_nav_ros.graphs import make_room_for_images
 
-_WITHOUT_MODELS = ("follower", "recorder", "sim")
+_WITHOUT_MODELS = ("follower", "brake", "recorder", "sim")
 
 
 def main(name: str) -> NoReturn:

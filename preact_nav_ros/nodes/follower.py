@@ -3,29 +3,37 @@
 import math
 import time
 import zlib
-from typing import Any
+from typing import Any, ClassVar
 
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Path
 from preact_nav.msg import FollowerStatus, FreeSpace, Heartbeat
+from rcl_interfaces.msg import SetParametersResult
 from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
 
-from preact_nav_core.control.follower import HAZARDS, PERIOD_S, Follower
+from preact_nav_core.control.follower import HAZARDS, PAUSED, PERIOD_S, Follower
 from preact_nav_core.control.watchdogs import Fault, Now
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Pose, length_m
 from preact_nav_core.messages import stamp_of
 from preact_nav_ros import convert
+from preact_nav_ros.latches import EStop, KeptPause
 from preact_nav_ros.managed import ERROR, HEARTBEAT_S, OK, WARN, Health, ManagedNode
 from preact_nav_ros.sensors import Packet, Sensors
-from preact_nav_ros.topics import BEST_EFFORT, LATEST, RELIABLE, STATE, advertise, subscribe, velocity_mismatch
+from preact_nav_ros.shadow import ShadowWatch
+from preact_nav_ros.topics import LATEST, STATE, advertise, subscribe, velocity_mismatch
 
 _RANGE_PERIOD_S, _IDLE_RANGE_PERIOD_S = 0.09, 0.5
 _ORDINARY = ("", "path_done", "goal_ended")
+_EXPECTED = (*HAZARDS, PAUSED.cause, "shadow")
 _ON_THE_SPOT_M = 0.05
+_SPEED_LIMIT = "follower.max_speed_mps"
 
 
 class FollowerNode(ManagedNode):
+    adjustable: ClassVar = {_SPEED_LIMIT: "While the follower runs: at most the value with which it started."}
+
     def __init__(self) -> None:
         super().__init__("follower")
         settings, self._source = self.settings, self.settings.guard.range_source
@@ -37,22 +45,35 @@ class FollowerNode(ManagedNode):
         self._status = FollowerStatus()
         self._path_stamp = self._status.path_stamp
         self._commanding = False
+        self._e_stop, self._kept_pause = EStop(self, self._on_e_stop), KeptPause(self)
+        self._follower.e_stop(self._e_stop.engaged, self._e_stop.fault)
+        if self._e_stop.engaged:
+            self.get_logger().warning(self._e_stop.fault.reason)
+        self._follower.deactivate()
+        self._shadow = ShadowWatch(self, settings.shadow)
+        self._shadow_reason: str | None = None
 
         kind = TwistStamped if settings.enable_stamped_cmd_vel else Twist
         self._cmd_vel = None if settings.shadow else advertise(self, kind, "cmd_vel", overridable=True)
         self._status_publisher = advertise(self, FollowerStatus, "follower/status", STATE)
+        self._shadow_publisher = advertise(self, Bool, "follower/shadow", STATE)
         subscribe(self, Path, "waypoints", self._on_path, overridable=True)
         subscribe(self, Heartbeat, "harness/heartbeat", self._on_harness)
         subscribe(self, Heartbeat, "policy/heartbeat", self._on_policy, LATEST)
-        # No one reader hears every publisher, loses nothing, and learns of a stop that was latched before it began.
-        for qos in (BEST_EFFORT, RELIABLE, STATE):
-            subscribe(self, Bool, "e_stop", self._on_e_stop, qos)
         if self._source == "camera":
             subscribe(self, FreeSpace, "free_space", self._on_free_space, LATEST)
+        self.create_service(Trigger, "follower/pause", self._on_pause)
+        self.create_service(Trigger, "follower/resume", self._on_resume)
+        self.add_on_set_parameters_callback(self._check_parameters)
+        self.add_post_set_parameters_callback(self._apply_parameters)
         self.every(PERIOD_S, self._tick)
 
+    def on_activate(self, state: Any) -> Any:
+        self._follower.activate()
+        return super().on_activate(state)
+
     def halt(self, reason: str) -> None:
-        self._follower.abort(Fault("inactive", reason))
+        self._follower.deactivate(reason)
         self._step()
         if self._commanding:
             self._send(0.0, 0.0)
@@ -64,11 +85,13 @@ class FollowerNode(ManagedNode):
             packet = self._sensors.latest(name)
             ages[f"{name}_age_s"] = packet.stamp_s if packet else -math.inf
         values = {key: f"{self.now_s() - stamp_s:.2f}" for key, stamp_s in ages.items()}
-        level = OK if status.cause in _ORDINARY else WARN if status.cause in HAZARDS else ERROR
+        level = OK if status.cause in _ORDINARY else WARN if status.cause in _EXPECTED else ERROR
         message = status.reason or status.state
         if mismatch := self._cmd_vel and velocity_mismatch(self, self.settings.enable_stamped_cmd_vel):
             self.get_logger().error(mismatch, throttle_duration_sec=30)
             level, message = ERROR, mismatch
+        if unkept := self._e_stop.latch.problem or self._kept_pause.latch.problem:
+            level, message = ERROR, unkept
         return level, message, {"state": status.state, "cause": status.cause} | values
 
     def _tick(self) -> None:
@@ -76,13 +99,22 @@ class FollowerNode(ManagedNode):
         self._step()
 
     def _step(self) -> None:
-        if not self.active:
-            self._follower.abort(Fault("inactive", "The follower is not active."))
+        self._mind_shadow()
         command = self._follower.step()
         self._commanding = command is not None
         if command:
             self._send(command.linear_mps, command.angular_radps)
+        self._kept_pause.keep(self._follower.episode, self._follower.paused)
         self._report()
+
+    def _mind_shadow(self) -> None:
+        reason = self._shadow.reason()
+        if reason != self._shadow_reason:
+            self._shadow_reason = reason
+            self._follower.shadow(bool(reason))
+            self._shadow_publisher.publish(Bool(data=bool(reason)))
+            if reason:
+                self.get_logger().info(reason)
 
     def _send(self, linear_mps: float, angular_radps: float) -> None:
         stamped = self.settings.enable_stamped_cmd_vel
@@ -93,11 +125,7 @@ class FollowerNode(ManagedNode):
     def _report(self) -> None:
         follower, before = self._follower, self._status
         state, fault = follower.status.state, follower.status.fault
-        if not self.active and state != "aborted":
-            fault = Fault("inactive", "The follower is not active.")
-        elif self.active and fault and fault.cause == "inactive" and not follower.episode:
-            state, fault = "idle", None  # or the harness would never send the goal that clears it
-        cause, reason = (fault.cause, fault.reason) if fault else ("", "")
+        cause, reason = (fault.cause, fault.reason) if fault else ("", self._shadow_reason or "")
         news = (state, cause, follower.episode, self._path_stamp)
         if news == (before.state, before.cause, before.episode, before.path_stamp):
             if time.monotonic() - self._reported_s < 0.9 * HEARTBEAT_S:
@@ -145,6 +173,7 @@ class FollowerNode(ManagedNode):
         self._follower.driver.see(convert.free_space_from(message))
 
     def _on_path(self, path: Any) -> None:
+        self._mind_shadow()
         self._path_stamp = path.header.stamp
         origin = self._sensors.to_odometry(path.header.frame_id)
         if not path.poses:
@@ -161,9 +190,12 @@ class FollowerNode(ManagedNode):
         self._step()
 
     def _on_harness(self, heartbeat: Any) -> None:
+        self._mind_shadow()
         changed = heartbeat.episode != self._follower.episode
         self._follower.supervise(heartbeat.episode)
         if changed:
+            if reason := self._kept_pause.take(heartbeat.episode):
+                self._follower.pause(reason)
             self._path_stamp = FollowerStatus().path_stamp
             self._step()
 
@@ -171,8 +203,40 @@ class FollowerNode(ManagedNode):
         self._follower.watchdogs.heard("policy")
         self._follower.watchdogs.judged("policy", "" if heartbeat.ready else heartbeat.reason)
 
-    def _on_e_stop(self, message: Any) -> None:
-        busy = self._follower.busy
-        self._follower.e_stop(message.data)
-        if busy and message.data:
-            self._step()
+    def _on_e_stop(self, engaged: bool) -> None:
+        """The status waits for the next step, so that whoever reads it knows that the stop is on disk."""
+        self._follower.e_stop(engaged, self._e_stop.fault)
+        if engaged and self._commanding:
+            self._send(0.0, 0.0)
+
+    def _on_pause(self, request: Any, response: Any) -> Any:
+        if not self._follower.paused:  # an earlier pause keeps its reason
+            self._follower.pause()
+        self._step()
+        return Trigger.Response(success=True, message="The robot is paused.")
+
+    def _on_resume(self, request: Any, response: Any) -> Any:
+        said = "The pause is over." if self._follower.paused else "The robot was not paused."
+        self._follower.resume()
+        self._kept_pause.forget()
+        self._step()
+        still = "" if self._status.cause in _ORDINARY else self._status.reason
+        return Trigger.Response(success=True, message=f"{said} {still}".strip())
+
+    def _check_parameters(self, parameters: list[Any]) -> Any:
+        for parameter in parameters:
+            if parameter.name != _SPEED_LIMIT:
+                continue
+            if not isinstance(parameter.value, float):
+                return SetParametersResult(successful=False, reason=f"{_SPEED_LIMIT} cannot be unset. Give a speed.")
+            try:
+                self._follower.check_speed_limit(parameter.value)
+            except PreactError as error:
+                return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _apply_parameters(self, parameters: list[Any]) -> None:
+        for parameter in parameters:
+            if parameter.name == _SPEED_LIMIT:
+                self._follower.limit_speed(parameter.value)
+                self.get_logger().info(f"The speed limit is now {parameter.value:g} m/s.")

@@ -4,7 +4,7 @@ import gc
 import time
 from typing import Any
 
-from geometry_msgs.msg import PointStamped, PoseStamped, Twist, TwistStamped
+from geometry_msgs.msg import PointStamped, PoseStamped
 from nav_msgs.msg import Path
 from preact_nav import msg as own
 from preact_nav.action import NavigateToGoal
@@ -12,7 +12,8 @@ from rclpy.action import ActionServer, CancelResponse
 from std_msgs.msg import String
 
 from preact_nav_core.assembly import load_parts
-from preact_nav_core.control.follower import E_STOP, PERIOD_S
+from preact_nav_core.control.follower import E_STOP, INACTIVE, PAUSED, PERIOD_S, shadow_changed
+from preact_nav_core.control.watchdogs import Fault, Leaps
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Pose
 from preact_nav_core.geometry.free_space import FreeSpace
@@ -23,15 +24,17 @@ from preact_nav_core.harness.release import Use
 from preact_nav_core.observation import Goal
 from preact_nav_core.vlm import load_chat
 from preact_nav_ros import convert, vlm_check
+from preact_nav_ros.brake import LAST_WORDS_S, Brake
 from preact_nav_ros.lockstep import ExactFrames, LockstepWorld
 from preact_nav_ros.managed import HEARTBEAT_S, OK, WARN, Health, ManagedNode, linger
 from preact_nav_ros.mission import Mission, new_episode_id, result_of
 from preact_nav_ros.remote import Peer, RemotePolicy, RemoteSandbox
 from preact_nav_ros.sensors import Packet, Sensors
-from preact_nav_ros.topics import HISTORY, LATEST, STATE, advertise, subscribe
+from preact_nav_ros.topics import HISTORY, LATEST, OWN_ODOMETRY, STATE, advertise, subscribe
 from preact_nav_ros.world import GoalWorld, Links, RobotWorld
 
 _FEEDBACK_S = 0.5
+_FOLLOWER_SILENT = "The follower is silent: it has died or hangs."
 _KEEP_RESULTS_S = 30  # rclpy's 15 minutes would hold every goal's image
 
 
@@ -43,6 +46,7 @@ class HarnessNode(ManagedNode):
         self._vlm: vlm_check.VlmCheck | None = None
         self._mission: Mission | None = None
         self._fed_back_s = 0.0
+        self._leaps = Leaps(settings)
         self._sensors = Sensors(self, settings, ("depth", "scan"), self._on_packet, self._on_pose)
         self._policy, self._sandbox = RemotePolicy(self, self._sensors), RemoteSandbox(self, self._sensors)
         self._follower = Peer(self, own.FollowerStatus, "follower/status", STATE)
@@ -54,8 +58,8 @@ class HarnessNode(ManagedNode):
         self._free_space = advertise(self, own.FreeSpace, "free_space", LATEST)
         self._decisions = advertise(self, own.Decision, "decision", HISTORY)
         self._episodes = advertise(self, own.Record, "episode", HISTORY)
-        kind = TwistStamped if settings.enable_stamped_cmd_vel else Twist
-        self._brake = None if settings.shadow or settings.ros.offline else advertise(self, kind, "cmd_vel")
+        self._brake = Brake(self, lambda: self._sensors.base_frame)
+        self._brake.follower_shadow.on_message = self._on_shadow
 
         ActionServer(
             self,
@@ -84,14 +88,13 @@ class HarnessNode(ManagedNode):
         gc.unfreeze()
 
     def halt(self, reason: str) -> None:
-        unfinished = self._mission or self._may_be_rolling()
-        if self._mission:
-            self._end(self._mission, Ending("cancelled", f"{reason} {self._why_standing()}".strip()))
-        if unfinished and self.exit_status is not None:
-            linger(self, 0.3)  # for the result to reach its client, and the follower to say that it has stopped
-            if self._may_be_rolling():  # `ros2 launch` ends this node the moment that the follower dies
-                self._send_zero()
-                time.sleep(PERIOD_S)
+        mission, exiting = self._mission, self.exit_status is not None
+        if mission:
+            self._end(mission, Ending("cancelled", f"{reason} {self._why_standing()}".strip()))
+        if exiting and mission and not self._brake.may_be_rolling:
+            linger(self, LAST_WORDS_S)  # for the result to reach its client, as it does while the brake waits
+        elif exiting:
+            self._brake.before_exit()
 
     def health(self) -> Health:
         mission, problem = self._mission, self._problem(self.settings.watchdog.node_timeout_s)
@@ -150,7 +153,7 @@ class HarnessNode(ManagedNode):
         if self._vlm and self._vlm.refusal:
             raise PreactError(self._vlm.refusal)
         if self._follower.last.cause == E_STOP.cause and self._follower.last.state != "aborted":
-            raise PreactError(E_STOP.reason)
+            raise PreactError(self._follower.last.reason)
         if self._mission:
             self._end(self._mission, Ending("cancelled", "The goal was replaced by a new one."))
         episode = request.episode or new_episode_id()
@@ -158,18 +161,23 @@ class HarnessNode(ManagedNode):
         if self._replayed:
             world = LockstepWorld(self._links, episode, self._replayed)
         else:
-            world = RobotWorld(self._links, episode, self._policy.frame_period_s)
+            world = RobotWorld(self._links, episode, self._policy.frame_period_s, shadow=self._in_shadow)
         mission = self._mission = Mission(episode, request, goal, world, handle)
         self._beat()
         self._watch.reset()
         self.in_background(lambda: self.soon(self._end, mission, self._pursue(mission)))
         return mission
 
+    @property
+    def _in_shadow(self) -> bool:
+        """The follower knows of every node's `shadow`."""
+        return bool(self.settings.shadow or self._brake.follower_shadow.last.data)
+
     def _position_m(self, position: Any) -> tuple[float, float] | None:
         frame, point = position.header.frame_id, position.point
         if not (frame or point.x or point.y):
             return None
-        origin = self._sensors.to_odometry(frame)
+        origin = Pose() if frame == OWN_ODOMETRY else self._sensors.to_odometry(frame)
         if origin is None:
             raise PreactError(
                 f"A goal position in the frame '{frame}' cannot be placed. Give it in '{self._sensors.odom_frame}', "
@@ -182,7 +190,7 @@ class HarnessNode(ManagedNode):
         """Why no goal can be taken. Sensors are the follower's to judge, once there is a goal."""
         if not self.active:
             return "The harness node is not active."
-        if self._follower.quiet_s > patience_s or self._follower.last.cause == "inactive":
+        if self._follower.quiet_s > patience_s or self._follower.last.cause == INACTIVE.cause:
             return "The follower node is not running, or is not active."
         if self._vlm and self._vlm.pending:
             return "The VLM server has not yet answered its check."
@@ -194,7 +202,7 @@ class HarnessNode(ManagedNode):
     def _pursue(self, mission: Mission) -> Ending:
         """On the worker thread, which finishes with an earlier goal first."""
         settings, world, parts = self.settings, mission.world, self._parts
-        use: Use = "shadow" if settings.shadow else "driving"
+        use: Use = "shadow" if world.shadow else "driving"
         if settings.ros.offline:  # as `bench` does
             use = "offline"
             settings = settings.changed({"harness.goal_radius_m": SUCCESS_RADIUS_M})
@@ -223,6 +231,10 @@ class HarnessNode(ManagedNode):
         self._episodes.publish(convert.record_to(mission.record(ending)))
         self.resolve(mission.done, result_of(ending.outcome, ending.reason, mission.episode, mission.decisions))
 
+    def _abort(self, fault: Fault) -> None:
+        if self._mission:
+            self._end(self._mission, ending_after(fault.cause, fault.reason))
+
     def _beat(self) -> None:
         problem = self._problem(self.settings.watchdog.node_timeout_s)
         episode = self._mission.episode if self._mission else ""
@@ -232,40 +244,37 @@ class HarnessNode(ManagedNode):
         )
 
     def _look_after_mission(self) -> None:
-        """It outlasts the goal, until the follower has said that it stopped."""
-        mission, limits, quiet_s = self._mission, self.settings.watchdog, self._follower.quiet_s
-        if not (mission or self._may_be_rolling()):
+        mission, follower = self._mission, self._follower
+        if mission is None:
             self._watch.cancel()
-        elif self._brake and quiet_s > limits.node_timeout_s:
-            self._send_zero()
-            if mission and quiet_s > limits.give_up_s:
-                self._end(mission, Ending("error", "The follower is silent: it has died or hangs."))
-        elif mission and mission.handle and time.monotonic() - self._fed_back_s > _FEEDBACK_S:
+        elif self._follower_is_lost() and follower.last.cause != PAUSED.cause:
+            self._end(mission, Ending("error", _FOLLOWER_SILENT))
+        elif mission.handle and time.monotonic() - self._fed_back_s > _FEEDBACK_S:
             self._fed_back_s = time.monotonic()
             mission.handle.publish_feedback(mission.feedback(self._why_standing()))
 
-    def _may_be_rolling(self) -> bool:
-        """Whether the follower's last word, not long ago, was that it drives a goal's path."""
-        status, limits = self._follower.last, self.settings.watchdog
-        recent = self._follower.quiet_s < limits.node_timeout_s + limits.give_up_s
-        return bool(status.episode and status.has_path and recent)
-
-    def _send_zero(self) -> None:
-        """A follower that was killed cannot send its own."""
-        stamped = self.settings.enable_stamped_cmd_vel
-        head = convert.header(self.now_s(), self._sensors.base_frame) if stamped else None
-        if self._brake:
-            self._brake.publish(convert.velocity_to(0.0, 0.0, head))
+    def _follower_is_lost(self) -> bool:
+        """A replay's stand-in for the follower is silent while it reads the recording."""
+        limits = self.settings.watchdog
+        return not self._replayed and self._follower.quiet_s > max(limits.give_up_s, limits.node_timeout_s)
 
     def _why_standing(self) -> str:
+        if self._follower_is_lost():
+            return _FOLLOWER_SILENT
         return str(self._follower.last.reason) if self._follower.last.state == "waiting" else ""
 
     def _on_follower(self, status: Any) -> None:
+        self._brake.hear(status)
         mission = self._mission
         if mission and status.episode == mission.episode and status.state == "aborted":
-            self._end(mission, ending_after(status.cause, status.reason))
+            self._abort(Fault(status.cause, status.reason))
         elif mission:
-            mission.world.notify()
+            mission.world.add_status(status)
+
+    def _on_shadow(self, message: Any) -> None:
+        """A follower that restarts with another setting knows of no change."""
+        if self._mission and not self._replayed and self._mission.world.shadow != self._in_shadow:
+            self._abort(shadow_changed(self._in_shadow))
 
     def _on_packet(self, name: str, packet: Packet) -> None:
         if self._mission and name == "camera":
@@ -274,8 +283,15 @@ class HarnessNode(ManagedNode):
             self._mission.world.notify()
 
     def _on_pose(self, pose: Pose, stamp_s: float) -> None:
-        if self._mission and self._sensors.pose:
-            self._mission.add_pose(self._sensors.pose)
+        finite = self._sensors.pose
+        if finite is None:
+            return
+        # The follower's word would come too late to keep a leap out of the map and the record.
+        leap = self._leaps.odometry(finite, self._sensors.pose_stamp_s)
+        if leap and not self._replayed:
+            self._abort(leap)
+        elif self._mission:
+            self._mission.add_pose(finite)
 
     def _publish_free_space(self, space: FreeSpace) -> None:
         self._free_space.publish(convert.free_space_to(space, self._sensors.odom_frame))

@@ -73,6 +73,10 @@ def test_up_robot_and_goal_drive_cancel_and_leave_nothing_behind(tmp_path):
             assert (arrival.returncode, "Arrived" in arrival.stdout) == (0, True), arrival.stderr
             with started(*PREACT_NAV, "goal", "the far door", *where) as goal:
                 rig.wait_until_moving()
+                assert run("pause", *where).stdout == "The robot is paused.\n"
+                rig.wait_for_stop("paused")
+                assert run("resume", *where).returncode == 0
+                rig.wait_until_moving()
             assert goal.returncode == 130
             rig.wait_for_stop("goal_ended")
 
@@ -118,15 +122,17 @@ def test_up_live_takes_a_goal_from_a_viewer_and_sends_it_the_views(tmp_path):
                 until(lambda: viewer.recv(60)[:5] == struct.pack("<BI", 1, 7))
 
 
-def test_nodes_stop_the_robot_and_end_when_up_is_killed():
+@pytest.mark.parametrize("killed", ["up", "follower"])
+def test_a_lone_follower_leaves_the_robot_standing_and_no_node_running_whichever_is_killed(killed):
     with Rig(None, nodes=()) as rig:
         words = ["up", "robot", "--nodes", "follower", "--namespace", rig.namespace, *SET_PLAIN]
         with started(*PREACT_NAV, *words) as up:
             until(lambda: rig.status.state and not rig.status.cause, rig.describe)
-            until(lambda: rig.robot.send_path([(0, 0), (9, 0)]) and not rig.stays_still(0.3))
-            (follower,) = children(up)
-            up.kill()
-            until(lambda: rig.robot.last.is_zero and not is_running(follower))
+            until(lambda: rig.node.count_publishers(f"/{rig.namespace}/cmd_vel") == 2)
+            until(lambda: rig.robot.send_path([(0, 0), (9, 0)]) and not rig.stays_still(0.5))
+            follower, brake = children(up)
+            os.kill(up.pid if killed == "up" else int(follower), signal.SIGKILL)
+            until(lambda: rig.robot.last.is_zero and not is_running(follower) and not is_running(brake))
 
 
 def test_up_sim_runs_an_episode_and_fails_unless_the_robot_truly_arrives(tmp_path):
@@ -171,12 +177,21 @@ def test_up_replay_decides_as_bench_does(tmp_path):
         (["up", "robot", "--namespace", "my robot"], "not a ROS namespace"),
         (["up", "robot", "--nodes", "policy", "--set", "policy.name=strait"], "straight"),
         (["goal", " "], "empty"),
+        (["goal", "a door", "--frame", "base_link"], "--position"),
+        (["pause", "--wait", "0"], "/follower/pause"),
         (["goal", "a door", "--wait", "1"], "preact-nav up robot"),
     ],
 )
 def test_bad_input_gets_one_message_with_the_cause(words, cause):
     done = run(*words)
     assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (1, True, False), done.stderr
+
+
+def test_a_follower_that_could_not_keep_an_e_stop_does_not_start(tmp_path, capfd):
+    (tmp_path / "preact_nav").touch()
+    with Graph([graphs.NodeSpec("follower")], load_settings(), {"ROS_HOME": str(tmp_path)}) as graph:
+        assert graph.wait() == ("follower", 1)
+    assert "Set ROS_HOME" in capfd.readouterr().err
 
 
 def test_a_mistyped_ros_parameter_gets_a_suggestion(capfd):

@@ -7,10 +7,13 @@ import time
 import pytest
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
 from ros_rig import Rig, until
 from std_msgs.msg import Bool
 
 from preact_nav_core.errors import PreactError
+from preact_nav_core.messages import stamp_of
 from preact_nav_ros.topics import BEST_EFFORT, STATE
 
 AHEAD = [(0, 0), (3, 0)]
@@ -84,9 +87,10 @@ def test_stalled_wheels(rig):
     until(lambda: rig.robot.last.is_zero)
 
 
-def test_an_odometry_jump_discards_the_path_and_a_new_goal_works(rig):
+@pytest.mark.parametrize("jump_m", [0.5, 5e6])
+def test_an_odometry_jump_discards_the_path_and_a_new_goal_works(rig, jump_m):
     rig.drive()
-    rig.robot.x += 5
+    rig.robot.y += jump_m
     assert "odom_jump" in rig.result().error_msg
     until(lambda: rig.robot.last.is_zero)
     assert rig.stays_still()
@@ -114,6 +118,60 @@ def test_e_stop_is_heard_from_any_publisher(rig, qos):
     until(lambda: publisher.publish(Bool(data=True)) or rig.status.cause == "e_stop")
     rig.wait_for_stop("e_stop")
     rig.node.destroy_publisher(publisher)
+
+
+def test_e_stop_outlasts_a_restart_and_an_older_latched_false(rig):
+    other = rig.node.create_publisher(Bool, "e_stop", STATE)
+    other.publish(Bool(data=False))
+    rig.drive()
+    rig.robot.e_stop(True)
+    assert "data: false" in rig.result().error_msg
+    rig.restart("follower")
+    restarted_s = time.time()
+    until(lambda: stamp_of(rig.status) > restarted_s and rig.status.cause != "inactive", rig.describe)
+    until(lambda: rig.robot.send_path(AHEAD) and stamp_of(rig.status) > restarted_s and rig.status.path_stamp.sec)
+    assert (rig.stays_still(), rig.status.cause) == (True, "e_stop")
+    rig.node.destroy_publisher(other)
+
+
+def test_a_pause_keeps_the_goal_and_frees_cmd_vel_even_over_a_restart(rig):
+    rig.drive()
+    episode = rig.status.episode
+    assert rig.client.pause() == "The robot is paused."
+    rig.wait_for_stop("paused")
+    rig.wait_until_left_alone()
+    since_s, decisions = time.monotonic(), len(rig.decisions)
+    rig.restart("follower")
+    restarted_s = time.time()
+    until(lambda: stamp_of(rig.status) > restarted_s and rig.status.cause == "paused", rig.describe)
+    assert rig.client.result(0.6) is None
+    assert "preact-nav resume" in rig.client.feedback.summary
+    assert (rig.robot.since(since_s), len(rig.decisions)) == ([], decisions)
+    assert rig.client.resume().startswith("The pause is over.")
+    rig.wait_until_moving()
+    assert rig.status.episode == episode
+
+
+def test_the_speed_limit_is_lowered_while_driving(rig):
+    def limit(value):
+        change = Parameter("follower.max_speed_mps", value=value).to_parameter_msg()
+        return rig.call(SetParameters, "follower/set_parameters", parameters=[change]).results[0]
+
+    rig.drive()
+    assert limit(0.07).successful
+    until(lambda: [each.linear for each in list(rig.robot.commands)[-5:]] == [0.07] * 5, rig.describe)
+    assert all("at most 0.5" in limit(value).reason for value in (0.6, 0.0))
+    assert not any(limit(value).successful for value in (math.nan, "fast", None))
+    assert limit(0.5).successful
+    rig.wait_until_moving()
+
+
+def test_a_hung_follower_is_braked_for_on_another_publishers_path(rig):
+    rig.robot.send_path(AHEAD)
+    rig.wait_until_moving()
+    rig.signal("follower", signal.SIGSTOP)
+    until(lambda: rig.robot.last.is_zero, rig.describe, timeout_s=4)
+    rig.signal("follower", signal.SIGCONT)
 
 
 def test_a_new_goal_replaces_the_old_one(rig):
@@ -146,8 +204,11 @@ def test_the_guard_stops_before_a_wall_and_the_goal_ends_blocked(rig):
     rig.robot.switches.wall_x_m = 1.5
     rig.drive()
     rig.wait_for_stop("obstacle")
-    assert rig.result().outcome == "blocked"
     assert 0.5 < rig.robot.x < 1.5 - 0.3
+    result = rig.result()
+    assert (result.outcome, "reads the scan" in result.error_msg) == ("blocked", True)
+    assert result.error_msg.endswith("(obstacle)")
+    assert rig.robot.x < 1.5 - 0.3
 
 
 @pytest.mark.parametrize("name", ["harness", "policy"])
@@ -211,9 +272,7 @@ def test_a_killed_follower_is_braked_for_even_if_the_goal_ends_before_it_is_miss
 
 def test_a_client_does_not_wait_for_a_goal_that_a_restarted_harness_has_forgotten(rig):
     rig.drive()
-    rig.graph.processes["harness"].kill()
-    rig.graph.processes["harness"].wait()
-    rig.graph.start("harness")
+    rig.restart("harness")
     with pytest.raises(PreactError, match="restarted"):
         rig.result()
     assert rig.stays_still()

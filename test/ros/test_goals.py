@@ -185,13 +185,20 @@ def test_red_reaches_the_policy_as_red(rig, encoding):
     assert (rig.result().outcome, rig.result().decisions) == ("stopped", 1)
 
 
+def test_a_position_is_in_the_odometrys_frame_whatever_its_name(rig):
+    rig.robot.switches.odom_frame = "map"
+    until(lambda: rig.status.header.frame_id == "map")
+    rig.client.start(position_m=(0.0, 0.0))
+    assert (rig.result().outcome, rig.result().decisions) == ("stopped", 1)
+
+
 def test_parameters_are_described_and_read_only(rig):
     speed, mode = rig.call(
         DescribeParameters, "follower/describe_parameters", names=["follower.max_speed_mps", "harness.mode"]
     ).descriptors
     assert (speed.description, speed.floating_point_range[0].to_value) == ("Speed limit.", 3)
     assert "paper" in mode.additional_constraints
-    change = Parameter("follower.max_speed_mps", value=2.0).to_parameter_msg()
+    change = Parameter("guard.margin_m", value=0.2).to_parameter_msg()
     assert not rig.call(SetParameters, "follower/set_parameters", parameters=[change]).results[0].successful
 
 

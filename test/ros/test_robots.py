@@ -1,5 +1,6 @@
 """Robots that differ from the usual one."""
 
+import signal
 import time
 
 import pytest
@@ -7,7 +8,10 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TransformStamped
 from ros_rig import PLAIN, Rig, until
 
-from preact_nav_ros.topics import STATE
+from preact_nav_core.settings import load_settings
+from preact_nav_ros.graphs import NodeSpec
+from preact_nav_ros.processes import Graph
+from preact_nav_ros.topics import STATE, ros_arguments
 
 
 def test_stamped_commands_follow_a_simulated_clock_even_when_it_goes_back(tmp_path):
@@ -43,6 +47,31 @@ def test_shadow_decides_on_a_compressed_camera_and_never_drives(tmp_path):
         assert rig.node.count_publishers(f"/{rig.namespace}/cmd_vel") == 0
 
 
+def beside(rig, name, **parameters):
+    """A node that is started apart from the rig's."""
+    arguments = ros_arguments(rig.namespace, (), use_sim_time=False)
+    return Graph([NodeSpec(name, parameters)], load_settings("cpu", PLAIN), {}, arguments)
+
+
+def test_a_shadow_node_holds_a_follower_started_apart_until_it_comes_back_without(tmp_path):
+    with Rig(tmp_path, nodes=("follower", "harness")) as rig:
+        with beside(rig, "policy", shadow=True):
+            rig.client.wait_until_ready()
+            rig.client.start("the far door")
+            until(lambda: rig.status.has_path and "shadow=true on: policy" in rig.status.reason, rig.describe)
+            rig.client.cancel()
+        until(lambda: rig.robot.send_path([(0, 0), (9, 0)]) and rig.status.has_path and not rig.status.episode)
+        rig.signal("follower", signal.SIGSTOP)  # nor does the harness brake for a follower that drove nothing
+        time.sleep(0.8)
+        rig.signal("follower", signal.SIGCONT)
+        assert rig.stays_still(0.3)
+        assert rig.robot.since(1) == []
+        with beside(rig, "policy"):
+            until(lambda: rig.status.cause == "shadow", rig.describe)
+            rig.client.wait_until_ready()
+            rig.drive()
+
+
 def test_a_lidar_that_is_dead_at_boot_is_a_fault(tmp_path):
     with Rig(tmp_path, (*PLAIN, "watchdog.give_up_s=3")) as rig:
         rig.robot.switches.silent = {"scan"}
@@ -58,7 +87,7 @@ def test_with_the_camera_alone_it_drives_slower_and_only_on_ground_that_was_seen
         rig.robot.send_path([(0, 0), (3, 0)])
         rig.wait_for_stop("unseen_ground")
         assert rig.robot.x == 0
-        rig.client.start(position_m=(2.0, 0.0))
+        rig.client.start(position_m=(3.0, 0.0))
         assert rig.result().outcome == "stopped"
         assert max(command.linear for command in rig.robot.since(0)) == pytest.approx(0.3)
 

@@ -1,0 +1,70 @@
+"""Sends the zero that a follower cannot send once it is killed or hangs, whoever's path it drove."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from geometry_msgs.msg import Twist, TwistStamped
+from std_msgs.msg import Bool
+
+from preact_nav_core.control.follower import PAUSED, PERIOD_S
+from preact_nav_ros import convert
+from preact_nav_ros.managed import HEARTBEAT_S, ManagedNode, linger
+from preact_nav_ros.remote import Peer
+from preact_nav_ros.topics import STATE, advertise
+
+_MISSED_S = 2.5 * HEARTBEAT_S  # two statuses in a row did not come
+_RESTART_S = 0.5  # less than any node takes to start
+LAST_WORDS_S = 3 * HEARTBEAT_S
+
+
+class Brake:
+    """Call `hear` with each of the follower's statuses."""
+
+    def __init__(self, node: ManagedNode, base_frame: Callable[[], str]) -> None:
+        settings, self._node, self._base_frame = node.settings, node, base_frame
+        kind = TwistStamped if settings.enable_stamped_cmd_vel else Twist
+        self._cmd_vel = None if settings.shadow or settings.ros.offline else advertise(node, kind, "cmd_vel")
+        self.follower_shadow = Peer(node, Bool, "follower/shadow", STATE)
+        self._commanding, self._heard_s = False, -math.inf
+        self._timer = node.every(PERIOD_S, self._watch)
+        self._timer.cancel()
+
+    @property
+    def may_be_rolling(self) -> bool:
+        """Whether the follower's last word, not long ago, was that the wheels are its own."""
+        limits = self._node.settings.watchdog
+        return self._commanding and self._quiet_s < limits.node_timeout_s + limits.give_up_s
+
+    def hear(self, status: Any) -> None:
+        busy = status.has_path or (status.episode and status.state != "aborted")
+        commanding = bool(busy and status.cause != PAUSED.cause)
+        if not commanding:
+            self._zero_after(_RESTART_S)  # a follower that was restarted within the timeout knows of no motion
+        self._commanding, self._heard_s = commanding, time.monotonic()
+        if commanding and self._timer.is_canceled():
+            self._timer.reset()
+
+    def before_exit(self) -> None:
+        """`ros2 launch` ends this node the moment that the follower dies, too soon for the timeout."""
+        if self.may_be_rolling:
+            linger(self._node, LAST_WORDS_S)
+            self._zero_after(_MISSED_S)
+            time.sleep(PERIOD_S)  # the process must not take the zero with it
+
+    @property
+    def _quiet_s(self) -> float:
+        return time.monotonic() - self._heard_s
+
+    def _watch(self) -> None:
+        self._zero_after(self._node.settings.watchdog.node_timeout_s)
+        if not self.may_be_rolling:
+            self._timer.cancel()
+
+    def _zero_after(self, quiet_s: float) -> None:
+        if self._cmd_vel and self.may_be_rolling and self._quiet_s > quiet_s and not self.follower_shadow.last.data:
+            stamped = self._node.settings.enable_stamped_cmd_vel
+            head = convert.header(self._node.now_s(), self._base_frame()) if stamped else None
+            self._cmd_vel.publish(convert.velocity_to(0.0, 0.0, head))
+            self._node.get_logger().warning("The follower went silent, so zero was sent.", throttle_duration_sec=30)
