@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -112,13 +113,15 @@ def _run(
         import preact_nav.msg  # noqa: F401 - one message now is better than one from each node
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
-    try:
-        with Graph(specs, settings, environment, arguments) as graph:
-            name, status = graph.wait()
-    except KeyboardInterrupt:
-        raise typer.Exit(128 + signal.SIGINT if world else 0) from None
+    graph = Graph(specs, settings, environment, arguments)
+    name, status = "", None
+    with suppress(KeyboardInterrupt), graph:
+        name, status = graph.wait()
+
     recorder = graph.processes.get("recorder")
     if status == 1 or (recorder and recorder.returncode == 1):  # the node has said why
         raise typer.Exit(1)
+    if status is None:
+        raise typer.Exit(128 + signal.SIGINT if world else 0)
     if name != world or status:
         raise PreactError(f"The {name} node {describe_exit(status)}, so the others were stopped.")

@@ -47,18 +47,18 @@ class Perceiver:
     def _free_space(self, frame: Frame) -> FreeSpace:
         pose, stamp_s, reach_m = frame.pose, frame.stamp_s, self._settings.perception.reach_m
         robot = self._settings.robot
-        if frame.depth:
-            space = view_of(frame.depth, robot, pose, stamp_s, reach_m).space
-        elif frame.cloud:
-            return view_of(frame.cloud, robot, pose, stamp_s, reach_m).space
+        of_ground = frame.depth or frame.cloud
+        if of_ground:
+            space = view_of(of_ground, robot, pose, stamp_s, reach_m).space
         elif self._unread and self._settings.guard.range_source != "camera":
             space = FreeSpace.unknown(reach_m, pose, stamp_s)
         else:
             self._ground = self._ground or self._ground_finder()
             space = from_ground_labels(self._ground(frame), frame.camera, pose, stamp_s, reach_m)
-        # Beside the camera's own, other ranges add obstacles but never free ground: a scan cannot see a kerb.
-        for ranges in filter(None, (frame.scan, frame.cloud)):
-            space.mark(view_of(ranges, robot, pose, stamp_s, reach_m).obstacles_m[:, :2], Cell.BLOCKED)
+        # Other ranges add obstacles but never free ground: a scan cannot see a kerb.
+        for ranges in (frame.scan, frame.cloud):
+            if ranges and ranges is not of_ground:
+                space.mark(view_of(ranges, robot, pose, stamp_s, reach_m).obstacles_m[:, :2], Cell.BLOCKED)
         return space
 
     def _embedder(self) -> "Embedder":

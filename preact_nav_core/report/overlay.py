@@ -18,7 +18,7 @@ CELL_COLOURS: dict[Cell, Rgb] = {
     Cell.DROP: (96, 92, 178),
     Cell.ASSUMED: (128, 139, 153),
 }
-PALETTE = np.array([CELL_COLOURS[cell] for cell in Cell], np.uint8)
+PALETTE = np.array([CELL_COLOURS[cell] for cell in sorted(CELL_COLOURS)], np.uint8)
 
 RIBBON_M = 0.3
 _SUBPIXEL_BITS = 4

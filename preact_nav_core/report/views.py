@@ -132,4 +132,5 @@ def _grid(header: Fields, free_space: FreeSpace) -> Fields:
     x_m, y_m = free_space.pose.to_world([-free_space.reach_m - CELL_M / 2] * 2)
     origin = fields.pose(Pose(x_m, y_m, free_space.pose.yaw_at(math.pi / 2)))
     info = {"resolution": CELL_M, "width": free_space.size, "height": free_space.size, "origin": origin}
-    return {"header": header, "info": info, "data": np.array([_OCCUPANCY[cell] for cell in Cell])[free_space.cells]}
+    occupancy = np.array([_OCCUPANCY[cell] for cell in sorted(_OCCUPANCY)])
+    return {"header": header, "info": info, "data": occupancy[free_space.cells]}

@@ -18,7 +18,13 @@ FORMAT_VERSION = 1
 INFO, DECISIONS, EPISODES, IMAGES = "run.json", "decisions.jsonl", "episodes.jsonl", "images"
 BAG, PAGE, OPEN_LOOP = "run.mcap", "report.html", "open_loop.json"
 
-_BEFORE_THEY_WERE_SETTINGS: Json = {"sim.depth_range_m": 20.0}  # where that differs from the default
+# Where that differs from the default.
+_BEFORE_THEY_WERE_SETTINGS: Json = {
+    "sim.depth_range_m": 20.0,
+    "sim.rough": False,
+    "sim.clutter": False,
+    "sim.think_s": 0.0,
+}
 _REQUIRED = {
     INFO: {"command", "about", "settings", "models", "packages"},
     DECISIONS: {"episode", "step", "actions_m", "pose"},

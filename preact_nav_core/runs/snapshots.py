@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from preact_nav_core.geometry import Action, Camera, Floats, Image, Mount, Pose
-from preact_nav_core.geometry.free_space import FreeSpace
+from preact_nav_core.geometry.free_space import Cell, FreeSpace
 from preact_nav_core.harness.episode import Ending
 from preact_nav_core.harness.records import PREVIEW_FRAMES, Decision, Rollout
 from preact_nav_core.observation import Goal
@@ -73,6 +73,7 @@ def snapshot(decision: Decision, episode: str, method: str = "") -> DecisionSnap
     frame, percept = context.observation.frame, context.observation.percept
     view = shrink(frame.rgb, VIEW_PX)
     free_space = percept.free_space.seen_from(frame.pose, percept.free_space.reach_m)
+    free_space.cells[free_space.cells == Cell.NO_RETURN] = Cell.UNKNOWN  # the format has no value for it
     images = {"view.jpg": jpeg(view, 85), "free_space.png": cv2.imencode(".png", free_space.cells)[1].tobytes()}
     if context.goal.image is not None and context.step == 0:
         images["goal.jpg"] = jpeg(shrink(context.goal.image, _PREDICTED_PX))

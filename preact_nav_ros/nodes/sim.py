@@ -10,6 +10,7 @@ from geometry_msgs.msg import Twist, TwistStamped
 from rosgraph_msgs.msg import Clock
 
 from preact_nav_core.cli.progress import ProgressBar
+from preact_nav_core.errors import PreactError
 from preact_nav_core.harness.episode import Ending
 from preact_nav_core.observation import Goal
 from preact_nav_core.worlds.sim.episode import SimResult, episode_id
@@ -46,6 +47,10 @@ class SimNode(WorldNode):
         self.every(_STEP_S, self._step)
 
     def load(self) -> None:
+        if self.settings.guard.range_source == "cloud":
+            raise PreactError(
+                "The simulator publishes no point cloud. Use `preact-nav sim`, or another guard.range_source."
+            )
         self._simulator = Simulator(self.settings, int(self.given["seed"]))
         self._stack.callback(self._simulator.close)
         self._simulator.frame()  # a computer that cannot draw is told now

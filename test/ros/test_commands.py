@@ -104,6 +104,7 @@ def test_up_live_takes_a_goal_from_a_viewer_and_sends_it_the_views(tmp_path):
     paths = f"PYTHONPATH={tmp_path}{os.pathsep}{os.environ['PYTHONPATH']}"
     with Rig(None, nodes=()) as rig:
         words = ["up", "robot", "--live", "--out", tmp_path / "run", "--namespace", rig.namespace, *SET_PLAIN]
+        words += ["--set", "viewer.accept_goals=true"]
         with started("env", paths, *PREACT_NAV, *words) as up:
             assert any(f"ws://127.0.0.1:{port}" in line for line in up.stdout)
             rig.client.wait_until_ready()

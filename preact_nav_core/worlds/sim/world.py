@@ -71,6 +71,9 @@ class SimWorld:
                 break
         self._driven_m = 0.0
 
+    def held_by(self) -> str:
+        return self._follower.held_by
+
     def stop(self) -> None:
         self._follower.stop()
 

@@ -27,7 +27,6 @@ from preact_nav_core.worlds.sim.world import SimWorld
 
 SMALL = Settings().changed({"sim.width": 320})
 EXACT = SMALL.changed({"sim.noise": 0, "sim.people": False})
-PLAIN = SMALL.changed({"sim.noise": 0, "sim.rough": False, "sim.clutter": False})
 
 
 def facing(pen, x, y, turn_rad=math.pi / 2):
@@ -129,7 +128,7 @@ def test_the_reference_route_can_be_driven_a_step_at_a_time():
 
 
 def test_the_town_and_the_robot_move_on_while_it_thinks():
-    with closing(SimWorld(PLAIN.changed({"sim.step_m": 0.5}), 0)) as world:
+    with closing(SimWorld(SMALL.changed({"sim.step_m": 0.5}), 0)) as world:
         simulator = world.simulator
         places_m = [person.position_m for person in simulator.people]
         (first,) = world.observe()
@@ -148,7 +147,7 @@ def test_the_town_and_the_robot_move_on_while_it_thinks():
 
 def test_depth_sees_a_kerb_and_a_scan_does_not():
     def drive_at_the_road(source):
-        with closing(SimWorld(PLAIN.changed({"guard.range_source": source}), 1)) as world:
+        with closing(SimWorld(SMALL.changed({"guard.range_source": source}), 1)) as world:
             world.simulator.pose = facing_the_road(world.simulator)
             world.execute(action_to(0, 2))
             return world.simulator.odometry.x_m
@@ -167,7 +166,7 @@ def test_the_followers_watchdogs_guard_the_simulated_robot_too():
 
 
 def test_straight_is_stopped_by_the_guard_and_runs_repeat_across_threads():
-    settings = PLAIN.changed({"harness.max_holds": 2})
+    settings = SMALL.changed({"harness.max_holds": 2})
 
     def run(_):
         return run_episode(settings, Parts(Blind(), Straight(settings), None, None), 0)
