@@ -14,6 +14,7 @@ from preact_nav_core.control.pacing import is_overtaken, lead_m
 from preact_nav_core.control.watchdogs import Fault
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Pose
+from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.episode import Ending, EpisodeOver
 from preact_nav_core.observation import Frame
 from preact_nav_ros import convert
@@ -25,6 +26,7 @@ _POLL_S = 0.1
 _PATIENCE_S = 1.5  # at an obstacle, before looking for another way: a person is often gone by then
 _SHADOW_STEP_M, _SHADOW_PERIOD_S = 1.0, 5.0
 _HISTORY = 32
+_HAZARDS_FRESH_S = 1.5  # three of the follower's messages
 
 
 class Links(NamedTuple):
@@ -33,6 +35,7 @@ class Links(NamedTuple):
     node: ManagedNode
     sensors: Sensors
     follower: Peer
+    hazards: Peer
     waypoints: Any
 
 
@@ -40,7 +43,7 @@ class GoalWorld:
     """`observe` and `execute` run on the worker thread. `end` may come from any, and no path leaves after it."""
 
     def __init__(self, links: Links, episode: str) -> None:
-        self._node, self._sensors, self._follower, self._waypoints = links
+        self._node, self._sensors, self._follower, self._hazards, self._waypoints = links
         self._settings, self._episode = links.node.settings, episode
         self._ending: Ending | None = None
         self._changed = threading.Condition()
@@ -148,6 +151,10 @@ class RobotWorld(GoalWorld):
 
     def held_by(self) -> str:
         return self._holdup.near(self._sensors.pose)
+
+    def guard_hazards(self) -> FreeSpace | None:
+        is_fresh = self._hazards.quiet_s < _HAZARDS_FRESH_S
+        return convert.free_space_from(self._hazards.last) if is_fresh else None
 
     def add_status(self, status: Any) -> None:
         with self._changed:

@@ -1,6 +1,7 @@
 """From a path to wheel speeds: regulated pure pursuit, then the guard, within the robot's limits."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 from typing import Literal
 
@@ -24,6 +25,7 @@ _LOOKAHEAD_S = 0.9
 _START_TURN_RAD, _END_TURN_RAD, _FACING_RAD = 0.8, 0.15, 0.04
 _TURN_GAIN_PER_S = 3.0
 _SLOWEST_MPS = 0.04  # less than this from the guard is a stop
+_HOLDS_KEPT, _HOLD_KEPT_S, _SAME_HOLD_M = 8, 30.0, 0.2
 _SIDESTEPS_M = (0.06, -0.06, 0.12, -0.12)
 
 
@@ -57,6 +59,11 @@ class Driver:
     def remaining_m(self) -> float:
         """Length of path still to drive, as of the last command."""
         return self._path.remaining_m if self._path else 0.0
+
+    def hazards(self, now_s: float) -> FreeSpace:
+        """What the guard knows from many measurements, and a planner that sees one for each decision may not."""
+        held_at_m = [place_m for place_m, then_s in self._holds if now_s - then_s < _HOLD_KEPT_S]
+        return self._guard.costmap.hazards_to_plan_round(np.reshape(held_at_m, (-1, 2)))
 
     def see(self, measured: FreeSpace) -> None:
         """Ground that was measured elsewhere, as from a picture."""
@@ -99,6 +106,7 @@ class Driver:
         """Stop, and forget all measurements: for when odometry or the clock has jumped."""
         self._guard = Guard(self._settings)
         self._back_out, self._range_check = BackOut(self._settings.guard), RangeCheck()
+        self._holds: deque[tuple[Floats, float]] = deque(maxlen=_HOLDS_KEPT)
         self.stop()
 
     def command(self, pose: Pose, now_s: float) -> Command:
@@ -126,6 +134,7 @@ class Driver:
         if clearance.hazard and allowed_mps < _SLOWEST_MPS:
             # Facing the path shows the sensor its ground, and the straight line may be clear where the arc is not.
             self._last = Command(0.0, self._last.angular_radps)
+            self._note_hold(clearance, now_s)
             command = self._turn(left_rad, clearance.hazard, pose, now_s, step_s)
             if command.stop_reason:
                 self._back_out.blocked(clearance, self._guard.costmap, now_s)
@@ -141,6 +150,13 @@ class Driver:
         )
         linear_mps = min(self._towards_speed(wanted_mps, step_s), allowed_mps)
         return Command(linear_mps, self._towards_turn_rate(linear_mps * curvature, step_s))
+
+    def _note_hold(self, run: FreeRun, now_s: float) -> None:
+        if run.hazard_m is None or run.hazard == "moving_obstacle":
+            return
+        if self._holds and math.dist(self._holds[-1][0], run.hazard_m) < _SAME_HOLD_M:
+            self._holds.pop()
+        self._holds.append((run.hazard_m, now_s))
 
     def _back(self, pose: Pose, now_s: float, step_s: float) -> Command | None:
         behind_m = self._back_out.course_m(pose, self._guard.costmap, now_s)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from preact_nav_core.control.local_costmap import Hazards, LocalCostmap
-from preact_nav_core.geometry import Floats, Pose, cumulative_length_m
+from preact_nav_core.geometry import Floats, Pose, bearings_of, cumulative_length_m, ranges_of
 from preact_nav_core.geometry.free_space import CELL_M
 from preact_nav_core.perception.ranges import RangeView
 from preact_nav_core.settings import Settings
@@ -124,7 +124,7 @@ class Guard:
     ) -> tuple[int, int] | None:
         """The first pose of the course that comes within `gap_m` of one of the local points, and that point."""
         farthest_m = np.linalg.norm(course.points_m, axis=1).max() + self._outline.radius_m + gap_m
-        near = np.flatnonzero(np.hypot(points_m[:, 0], points_m[:, 1]) < farthest_m)
+        near = np.flatnonzero(ranges_of(points_m) < farthest_m)
         if not len(near):
             return None
         offsets_m: Floats = points_m[near] - course.points_m[:, None]
@@ -145,4 +145,4 @@ class Guard:
 def _bearings_rad(course_m: Floats, backwards: bool) -> Floats:
     """Where the robot faces at each point."""
     steps_m = np.diff(course_m, axis=0) * (-1 if backwards else 1)
-    return np.concatenate([[0.0], np.arctan2(steps_m[:, 0], steps_m[:, 1])])
+    return np.concatenate([[0.0], bearings_of(steps_m)])

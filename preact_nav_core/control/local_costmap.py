@@ -18,6 +18,7 @@ _BARE_RANGE_M = 3.0  # farther off, thin things are missed
 _MOVING_S = 0.8  # a walker leaves a place in less
 _ASSUMED_SPREAD = 0.3  # widening of the trusted strip per metre ahead
 _HOLES_IN_A_ROW = 3  # scattered holes seldom fall on one cell so often
+_SAME_THING_CELLS = 6
 _HAZARDS = (Cell.BLOCKED, Cell.DROP, Cell.NO_RETURN)
 
 
@@ -49,9 +50,7 @@ class LocalCostmap:
         self._latest, self.too_close = view.space, view.too_close
 
         space = self._on_odometry_grid(view.space)
-        is_near = cell_ranges_m(space.size) < _BARE_RANGE_M
-        is_bare = is_near & ~_grown(space.cells != Cell.FREE, _BARE_CELLS)
-        self._lately_bare.add(replace(space, cells=is_bare * np.uint8(Cell.FREE)))
+        self._lately_bare.add(self._bare(space))
 
         space.cells[space.cells == Cell.BLOCKED] = Cell.UNKNOWN  # a thing says nothing of the ground under it
         self._ground.add(space)
@@ -74,11 +73,36 @@ class LocalCostmap:
             assumed_m=points_m[ground == Cell.ASSUMED],
         )
 
+    def hazards_to_plan_round(self, held_at_m: Floats) -> FreeSpace:
+        """Patches without a return, and what stands or drops near these places. Other cells are unknown.
+
+        Other obstacles are left out: many are of someone who has walked out of view.
+        """
+        centre = _grid_pose(self._latest.pose)
+        space = self._ground.seen_from(centre, self._reach_m)
+        space.mark(centre.to_local(self._obstacles.places_m), Cell.BLOCKED)
+
+        held_at = FreeSpace.unknown(self._reach_m, centre, space.stamp_s)
+        held_at.mark(centre.to_local(held_at_m), Cell.BLOCKED)
+        is_near = _grown(held_at.cells == Cell.BLOCKED, _SAME_THING_CELLS)
+        kept = (space.cells == Cell.NO_RETURN) | (is_near & np.isin(space.cells, _HAZARDS))
+        space.cells[~kept] = Cell.UNKNOWN
+        return space
+
     def is_in_view(self, world_m: Floats, within_m: float) -> bool:
         """Whether the latest measurement shows the ground at this point, or a hazard this near to it."""
         local_m = self._latest.pose.to_local(world_m)
         around_m = local_m + cell_centres_m(2 * round(within_m / CELL_M) + 1)
         return bool(self._latest.at(local_m) == Cell.FREE or np.isin(self._latest.at(around_m), _HAZARDS).any())
+
+    def _bare(self, space: FreeSpace) -> FreeSpace:
+        """Assumed ground counts, as someone who walks at the robot crosses that last."""
+        remembered = FreeSpace.unknown(space.reach_m, space.pose, space.stamp_s)
+        remembered.mark(space.pose.to_local(self._obstacles.places_m), Cell.BLOCKED)
+        is_open = (space.cells == Cell.FREE) | ((space.cells == Cell.ASSUMED) & (remembered.cells == Cell.UNKNOWN))
+        is_near = cell_ranges_m(space.size) < _BARE_RANGE_M
+        is_bare = is_near & ~_grown(~is_open, _BARE_CELLS)
+        return replace(space, cells=is_bare * np.uint8(Cell.FREE))
 
     def _on_odometry_grid(self, measured: FreeSpace) -> FreeSpace:
         """Resample once, so that all the grids share their cells, and trust assumed ground only straight ahead."""

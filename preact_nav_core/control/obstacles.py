@@ -1,8 +1,9 @@
 """The obstacles near the robot, as points. Time never clears one: it is forgotten only when its place is seen empty."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from preact_nav_core.geometry import Floats, Mask
+from preact_nav_core.geometry import Floats, Mask, Pose, ranges_of
 from preact_nav_core.geometry.free_space import CELL_M, Cell
 from preact_nav_core.perception.ranges import RangeView
 
@@ -10,12 +11,16 @@ _LOW_M = 0.3  # anything so low hides the ground that it stands on
 _LAYER_M = 0.2  # a low thing keeps a point of its own when someone steps over it
 _LONGEST_BLIND_RANGE_M = 0.6  # of depth cameras for robots
 _NO_NEARER_M = 0.03
+_FOOT_M = 0.15  # how far a shoe reaches past its leg
 
 
 class Obstacles:
+    """A foot is soon under the view, where nothing clears it. So it also goes when the leg above it is seen gone."""
+
     def __init__(self, reach_m: float) -> None:
         self._reach_m = reach_m
         self._points_m: Floats = np.empty((0, 3))  # odometry (x, y), and height over the ground
+        self._tops_m: Floats = np.empty((0, 3))  # for each, the higher point that it belongs to, or else itself
         self._seen_from_m: Floats = np.empty(0)  # how far off each was when it was last measured
 
     @property
@@ -23,19 +28,40 @@ class Obstacles:
         return self._points_m[:, :2]
 
     def add(self, view: RangeView) -> None:
-        pose = view.space.pose
-        local_m = np.column_stack([pose.to_local(self.places_m), self._points_m[:, 2]])
-        kept = ~self._seen_empty(local_m, view) & (np.abs(local_m[:, :2]).max(axis=1, initial=0) < 2 * self._reach_m)
+        pose, new_m = view.space.pose, view.obstacles_m
+        gone = self._seen_empty(self._points_m, view) | self._seen_empty(self._tops_m, view)
+        near = np.abs(pose.to_local(self.places_m)).max(axis=1, initial=0) < 2 * self._reach_m
+        kept = near & ~gone
 
-        new_m = np.column_stack([pose.to_world(view.obstacles_m[:, :2]), view.obstacles_m[:, 2]])
-        points_m = np.vstack([new_m, self._points_m[kept]])
-        seen_from_m = np.concatenate([np.linalg.norm(view.obstacles_m[:, :2], axis=1), self._seen_from_m[kept]])
-        _, newest = np.unique(np.rint(points_m / [CELL_M, CELL_M, _LAYER_M]), axis=0, return_index=True)
-        self._points_m, self._seen_from_m = points_m[newest], seen_from_m[newest]
+        points_m = np.vstack([_in_odometry(new_m, pose), self._points_m[kept]])
+        tops_m = np.vstack([_in_odometry(_tops_of(new_m), pose), self._tops_m[kept]])
+        seen_from_m = np.concatenate([ranges_of(new_m), self._seen_from_m[kept]])
 
-    def _seen_empty(self, local_m: Floats, view: RangeView) -> Mask:
-        empty = (view.space.at(local_m[:, :2]) == Cell.FREE) & (local_m[:, 2] < _LOW_M)
-        if view.sight is None or not len(local_m):
+        # Of those in one cell and layer the newest stays, unless that is a foot set down by a low thing.
+        voxels = np.rint(points_m / [CELL_M, CELL_M, _LAYER_M])
+        is_foot = tops_m[:, 2] > points_m[:, 2]
+        _, newest = np.unique(np.column_stack([voxels, is_foot]), axis=0, return_index=True)
+        self._points_m, self._tops_m, self._seen_from_m = points_m[newest], tops_m[newest], seen_from_m[newest]
+
+    def _seen_empty(self, points_m: Floats, view: RangeView) -> Mask:
+        places_m = view.space.pose.to_local(points_m[:, :2])
+        heights_m = points_m[:, 2]
+        empty = (view.space.at(places_m) == Cell.FREE) & (heights_m < _LOW_M)
+        if view.sight is None or not len(points_m):
             return np.asarray(empty)
         trusted_from_m = np.minimum(self._seen_from_m - _NO_NEARER_M, _LONGEST_BLIND_RANGE_M)
-        return np.asarray(empty | view.sight.passes(local_m, trusted_from_m))
+        return np.asarray(empty | view.sight.passes(np.column_stack([places_m, heights_m]), trusted_from_m))
+
+
+def _in_odometry(local_m: Floats, pose: Pose) -> Floats:
+    return np.column_stack([pose.to_world(local_m[:, :2]), local_m[:, 2]])
+
+
+def _tops_of(points_m: Floats) -> Floats:
+    tall = points_m[:, 2] > _LOW_M + _LAYER_M
+    if tall.all() or not tall.any():
+        return points_m
+    tall_m = points_m[tall]
+    apart_m, nearest = KDTree(tall_m[:, :2]).query(points_m[:, :2])
+    is_foot = ~tall & (apart_m < _FOOT_M)
+    return np.asarray(np.where(is_foot[:, None], tall_m[nearest], points_m))

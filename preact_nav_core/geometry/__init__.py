@@ -9,6 +9,7 @@ from preact_nav_core.geometry.action import WAYPOINTS, Action
 from preact_nav_core.geometry.arrays import Floats, Image, Mask
 from preact_nav_core.geometry.camera import Camera, Mount
 from preact_nav_core.geometry.paths import cumulative_length_m, length_m, points_along, resample
+from preact_nav_core.geometry.polar import bearings_of, ranges_of
 from preact_nav_core.geometry.pose import Pose, wrap_angle
 
 __all__ = [
@@ -20,9 +21,11 @@ __all__ = [
     "Mask",
     "Mount",
     "Pose",
+    "bearings_of",
     "cumulative_length_m",
     "length_m",
     "points_along",
+    "ranges_of",
     "resample",
     "wrap_angle",
 ]

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from preact_nav_core.geometry.arrays import Floats
+from preact_nav_core.geometry.polar import ranges_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,7 @@ class Footprint:
     def gap_m(self, points_m: Floats) -> Floats:
         """From the outline to local (right, forward) points; negative inside it."""
         if self.corners_m is None:
-            return np.asarray(np.hypot(points_m[..., 0], points_m[..., 1]) - self.radius_m)
+            return np.asarray(ranges_of(points_m) - self.radius_m)
         offsets_m: Floats = points_m[..., None, :] - self.corners_m
         edges_m = self._edges_m
         shares: Floats = (offsets_m * edges_m).sum(axis=-1) / np.square(edges_m).sum(axis=-1)
@@ -38,7 +39,7 @@ class Footprint:
         spans = is_behind != np.roll(is_behind, -1, axis=-1)
         side: Floats = edges_m[:, 0] * offsets_m[..., 1] - edges_m[:, 1] * offsets_m[..., 0]
         crossings = (spans & ((side > 0) == (edges_m[:, 1] > 0))).sum(axis=-1)
-        return np.where(crossings % 2 == 1, -distance_m, distance_m)
+        return np.asarray(np.where(crossings % 2 == 1, -distance_m, distance_m))
 
     @cached_property
     def _edges_m(self) -> Floats:

@@ -6,6 +6,7 @@ from typing import Literal, Protocol, runtime_checkable
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Floats, Pose
+from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.loop import Harness
 from preact_nav_core.harness.records import Decision
 from preact_nav_core.harness.release import ONLOOKING
@@ -66,6 +67,9 @@ class GuardedWorld(World, Protocol):
     def held_by(self) -> str:
         """What the guard held the robot short of where it now stands, in words, or ""."""
 
+    def guard_hazards(self) -> FreeSpace | None:
+        """Those that the planner should go round, whatever its own frames show."""
+
 
 @runtime_checkable
 class PausableWorld(World, Protocol):
@@ -97,6 +101,8 @@ def navigate(world: World, harness: Harness, max_decisions: int, on_decision: Ca
             decisions += 1
             *between, frame = world.observe()
             stalled = stall.count(frame.pose, _resumes(world)) > harness.settings.max_holds
+            if isinstance(world, GuardedWorld) and harness.settings.memory:
+                harness.parts.map.costmap.guard_hazards = world.guard_hazards()
             try:
                 decision = harness.decide(frame, between, world.execute if real_time and not stalled else None)
             except PreactError:

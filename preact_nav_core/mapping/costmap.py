@@ -34,6 +34,7 @@ class Costmap:
         self._searched = RollingGrid(_KEPT_M)
         self._recent = RollingGrid(_RECENT_M)
         self._unseen_obstacles: deque[tuple[Floats, float]] = deque(maxlen=_MOST_UNSEEN_OBSTACLES)
+        self.guard_hazards: FreeSpace | None = None  # the follower's latest, which outrank all that is kept here
 
     def add(self, measured: FreeSpace) -> None:
         self._ground.add(measured)
@@ -65,6 +66,9 @@ class Costmap:
         seen_lately = self._recent.seen_from(pose, _VIEW_M).cells == Cell.BLOCKED
         space.cells[(space.cells == Cell.BLOCKED) & was_free & ~seen_lately] = Cell.ASSUMED
 
+        if self.guard_hazards:
+            guarded = self.guard_hazards.seen_from(pose, _VIEW_M).cells
+            np.copyto(space.cells, guarded, where=guarded != Cell.UNKNOWN)
         for world_m, stamp_s in self._unseen_obstacles:
             if space.stamp_s - stamp_s < _UNSEEN_OBSTACLE_S:
                 space.mark(pose.to_local([world_m]), Cell.BLOCKED)

@@ -112,7 +112,7 @@ class Extrinsics:
         transform, convention = self.transform(base, frame), named_convention(base) or ROS
         if transform is None or convention == OPTICAL:  # a camera says nothing of which way the ground lies
             return None
-        transform = turn_of(convention).T @ transform
+        transform = np.asarray(turn_of(convention).T @ transform)
         height_m = self.footprint_depth_m(base)
         transform[2, 3] += self._settings.robot.base_height_m if height_m is None else height_m
         return transform

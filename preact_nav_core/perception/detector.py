@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import cv2
 import numpy as np
 
-from preact_nav_core.geometry import Floats, Image
+from preact_nav_core.geometry import Floats, Image, bearings_of
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.observation import Frame
 from preact_nav_core.perception.crops import Window, window
@@ -125,7 +125,7 @@ def _peaks(interest: Floats, patches: Scene) -> list[_Spot]:
     heights_m = patches.points_m[..., 2]
     standing = (heights_m > _STANDING_M[0]) & (heights_m < _STANDING_M[1])
     interest, points_m, measured = interest[standing], patches.points_m[standing], patches.measured[standing]
-    bearings_rad = np.arctan2(points_m[:, 0], points_m[:, 1])
+    bearings_rad = bearings_of(points_m)
 
     peaks: list[_Spot] = []
     while len(peaks) < _LOOKS and interest.max(initial=-np.inf) > _INTERESTING:

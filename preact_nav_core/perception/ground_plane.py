@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from preact_nav_core.geometry import Floats, Mask
+from preact_nav_core.geometry import Floats, Mask, ranges_of
 from preact_nav_core.perception.range_image import RangeImage
 from preact_nav_core.settings.robot import RobotSettings
 
@@ -52,12 +52,12 @@ def level_gradient(image: RangeImage) -> Floats:
 def fit_ground(image: RangeImage, usable: Mask, robot: RobotSettings) -> GroundPlane:
     """The plane that the robot's own ground runs on into. With none in view, the mounting's."""
     points_m = image.points_m
-    range_m = np.hypot(points_m[..., 0], points_m[..., 1])
+    range_m = ranges_of(points_m)
     low = usable & (image.rays[..., 2] < 0) & (np.abs(points_m[..., 2]) < 2 * robot.max_step_m + _STEEPEST * range_m)
     first_m = _first_flat_points_m(points_m, low)
     if low.sum() < _FEWEST_POINTS or not len(first_m):
         return GroundPlane(np.zeros(2))
-    first_range_m = np.hypot(first_m[:, 0], first_m[:, 1])
+    first_range_m = ranges_of(first_m)
     near = low & (range_m < np.median(first_range_m) + _NEAR_HEIGHTS * image.origin_m[2])
 
     gradient = _commonest_gradient(image, near, robot)
@@ -88,7 +88,7 @@ def _first_flat_points_m(points_m: Floats, low: Mask) -> Floats:
         points_m[(counts > skipped).argmax(axis=0)[columns], columns] for skipped in (0, _FLAT_OVER_POINTS)
     )
     steps_m = next_m - first_m
-    return np.asarray(first_m[np.abs(steps_m[:, 2]) < 2 * _STEEPEST * np.hypot(steps_m[:, 0], steps_m[:, 1])])
+    return np.asarray(first_m[np.abs(steps_m[:, 2]) < 2 * _STEEPEST * ranges_of(steps_m)])
 
 
 def _commonest_gradient(image: RangeImage, near: Mask, robot: RobotSettings) -> Floats | None:
@@ -97,7 +97,7 @@ def _commonest_gradient(image: RangeImage, near: Mask, robot: RobotSettings) -> 
     rows, columns = np.nonzero(near)
     by_column = np.argsort(columns, kind="stable")
     steps_m = np.vstack([_steps_along(rows, points_m), _steps_along(columns[by_column], points_m[by_column])])
-    lengths_m = np.hypot(steps_m[:, 0], steps_m[:, 1])
+    lengths_m = ranges_of(steps_m)
     steps_m = steps_m[(lengths_m > _SHORTEST_PAIR_M) & (np.abs(steps_m[:, 2]) < _STEEPEST * lengths_m)]
     if len(steps_m) < _FEWEST_POINTS:
         return None
@@ -138,7 +138,7 @@ def _with_noise(plane: GroundPlane, near_m: Floats, robot: RobotSettings) -> Gro
     on_it_m = near_m[np.abs(near_m[:, 2] - plane.height_m(near_m)) < robot.max_step_m].astype(float)
     if len(on_it_m) < _FEWEST_POINTS:
         return plane
-    ranges_m = np.hypot(on_it_m[:, 0], on_it_m[:, 1])
+    ranges_m = ranges_of(on_it_m)
     errors_m = on_it_m[:, 2] - plane.height_m(on_it_m)
     noise_per_m = _MAD_TO_SIGMA * float(np.median(np.abs(errors_m) / ranges_m))
     return plane._replace(noise_per_m=noise_per_m)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from preact_nav_core.geometry import Floats, Mask, Pose
+from preact_nav_core.geometry import Floats, Mask, Pose, bearings_of, ranges_of
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace
 from preact_nav_core.observation import Cloud, Depth, Ranges, Scan
 from preact_nav_core.perception.ground_plane import fit_ground
@@ -58,7 +59,7 @@ def view_of(ranges: Ranges, robot: RobotSettings, pose: Pose, stamp_s: float, re
 def _from_image(image: RangeImage, robot: RobotSettings, space: FreeSpace) -> RangeView:
     points_m = image.points_m
     usable = np.isfinite(points_m[..., 0])
-    close = usable & (np.hypot(points_m[..., 0], points_m[..., 1]) < robot.outline.radius_m)
+    close = usable & (ranges_of(points_m) < robot.outline.radius_m)
     usable[close] = robot.outline.gap_m(points_m[close][:, :2]) > 0  # the rest are of the robot itself
 
     plane = fit_ground(image, usable, robot)
@@ -88,7 +89,7 @@ def _paint_ground(space: FreeSpace, terrain: Terrain, is_dense: bool) -> None:
     is_flat, own_kinds = flat.T[labelled], labels.T[labelled]
     own_m = np.column_stack([places_m[..., 0].T[labelled], places_m[..., 1].T[labelled]])
     steps_m = own_m[1:] - own_m[:-1]
-    gaps_m = np.hypot(steps_m[:, 0], steps_m[:, 1])
+    gaps_m = ranges_of(steps_m)
     longest_m = np.full(len(gaps_m), _BETWEEN_RINGS_M)
     if is_dense:
         longest_m = np.maximum(_BRIDGED_M, _BRIDGED_ROWS * terrain.pixel_m.T[labelled][1:])
@@ -117,9 +118,12 @@ def _assume_under_the_view(space: FreeSpace, terrain: Terrain) -> None:
     free = np.isin(terrain.labels, _GROUND)
     labelled = terrain.labels != Cell.UNKNOWN
     first = labelled.argmax(axis=0), np.arange(labelled.shape[1])
-    if not free[first].any():
+    starts_free: Mask = free[first]
+    if not starts_free.any():
         return
-    blind_m = float(np.median(np.linalg.norm(terrain.on_ground_m[first][free[first]], axis=1))) + _BLIND_SLACK_M
+    starts_m: Floats = terrain.on_ground_m[first]
+    ranges_m = ranges_of(starts_m[starts_free])
+    blind_m = float(np.median(ranges_m)) + _BLIND_SLACK_M
 
     ahead = space.cells[space.size // 2 :]
     first_rows = (ahead != Cell.UNKNOWN).argmax(axis=0)
@@ -136,17 +140,23 @@ def _one_for_each_cell(image: RangeImage, standing: Mask, terrain: Terrain, sigh
 
     grid_rows, grid_columns, inside = space.index(points_m[order, :2])
     _, firsts = np.unique((grid_rows * space.size + grid_columns)[inside], return_index=True)
-    return np.asarray(points_m[order[inside][firsts]])
+    on_grid: NDArray[np.intp] = order[inside]
+    chosen: NDArray[np.intp] = on_grid[firsts]
+    return points_m[chosen]
 
 
 def _is_blinded_ahead(image: RangeImage) -> bool:
     """Whether much of the view ahead has no reading from the horizon down, or reads as too close."""
     rays = image.rays
-    ahead = np.abs(np.arctan2(rays[len(rays) // 2, :, 0], rays[len(rays) // 2, :, 1])) < _AHEAD_RAD
+    ahead = _is_ahead(rays[len(rays) // 2])
     downward = rays[..., 2] < 0
     blank = (np.isfinite(image.readings) & downward).sum(axis=0) == 0
     too_close = np.isneginf(image.readings).mean(axis=0) > _TOO_CLOSE_SHARE / 2
     return bool(ahead.any() and (blank | too_close)[ahead].mean() > _TOO_CLOSE_SHARE)
+
+
+def _is_ahead(rays: Floats) -> Mask:
+    return np.abs(bearings_of(rays)) < _AHEAD_RAD
 
 
 def _from_scan(scan: Scan, robot: RobotSettings, space: FreeSpace) -> RangeView:
@@ -160,10 +170,11 @@ def _from_scan(scan: Scan, robot: RobotSettings, space: FreeSpace) -> RangeView:
     # A beam without a reading has no length, so it cuts a notch of unknown ground into the outline.
     behind_own_m = origin_m + beams * (robot.outline.radius_m + _SHADOW_ASSUMED_M)
     for kind, outline_m in ((Cell.ASSUMED, behind_own_m), (Cell.FREE, origin_m)):
-        corners = np.vstack([origin_m, np.where(own[:, None], outline_m, ends_m)]) / CELL_M + space.size // 2
+        rim_m: Floats = np.where(own[:, None], outline_m, ends_m)
+        corners = np.vstack([origin_m, rim_m]) / CELL_M + space.size // 2
         cv2.fillPoly(space.cells, [np.rint(corners).astype(np.int32)], int(kind))
     space.mark(ends_m[hits & ~own], Cell.BLOCKED)
 
-    ahead = np.abs(np.arctan2(beams[:, 0], beams[:, 1])) < _AHEAD_RAD
+    ahead = _is_ahead(beams)
     too_close = bool(ahead.any() and np.isneginf(scan.ranges_m[ahead]).mean() > _TOO_CLOSE_SHARE)
     return replace(RangeView.of_cells(space), too_close=too_close)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import grey_closing
 
-from preact_nav_core.geometry import Camera, Floats, Mask
+from preact_nav_core.geometry import Camera, Floats, Mask, bearings_of, ranges_of
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace
 from preact_nav_core.observation import Depth, Frame
 from preact_nav_core.perception.range_image import RangeImage, pixel_rays
@@ -69,8 +69,8 @@ def _wall_depth(camera: Camera, space: FreeSpace) -> Floats:
     walls_m = np.where((ends_m > 0) & (ends_m < ranges_m[-1]), ends_m, FAR_M)
 
     rays = pixel_rays(camera)
-    wall_m = np.interp(np.arctan2(rays[..., 0], rays[..., 1]), bearings_rad, walls_m)
-    return np.asarray(wall_m / np.hypot(rays[..., 0], rays[..., 1]))
+    wall_m = np.interp(bearings_of(rays), bearings_rad, walls_m)
+    return np.asarray(wall_m / ranges_of(rays))
 
 
 def _pushed_past(wall_m: Floats, farthest_m: float) -> Floats:

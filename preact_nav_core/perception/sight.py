@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from preact_nav_core.geometry import Floats, Mask
+from preact_nav_core.geometry import Floats, Mask, ranges_of
 from preact_nav_core.perception.ground_plane import GroundPlane
 from preact_nav_core.perception.range_image import RangeImage, last_at_or_below
 
@@ -36,7 +36,7 @@ class Sight:
         at = rows, columns % self._reached.shape[1]
 
         goes_beyond = self._reached[at] > readings * (1 + _BEYOND_SHARE) + _BEYOND_M
-        is_trusted = self._has_reading[at] | (np.hypot(points_m[:, 0], points_m[:, 1]) >= trusted_from_m)
+        is_trusted = self._has_reading[at] | (ranges_of(points_m) >= trusted_from_m)
         return np.asarray(inside & goes_beyond & is_trusted)
 
     def well_inside(self, pixels: Floats) -> Mask:

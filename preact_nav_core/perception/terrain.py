@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from preact_nav_core.geometry import Floats, Mask
+from preact_nav_core.geometry import Floats, Mask, ranges_of
 from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.perception.ground_plane import GroundPlane, level_gradient, steepest_slope
 from preact_nav_core.perception.range_image import RangeImage, last_at_or_below
@@ -43,7 +43,7 @@ class Terrain(NamedTuple):
 
 def label_terrain(image: RangeImage, usable: Mask, plane: GroundPlane, robot: RobotSettings) -> Terrain:
     points_m = np.where(usable[..., None], image.points_m, np.nan)
-    range_m = np.hypot(points_m[..., 0], points_m[..., 1])
+    range_m = ranges_of(points_m)
     height_m = points_m[..., 2] - plane.height_m(points_m)
     pixel_m = _row_spacing_m(image)
 
@@ -67,7 +67,7 @@ def label_terrain(image: RangeImage, usable: Mask, plane: GroundPlane, robot: Ro
 
 def _row_spacing_m(image: RangeImage) -> Floats:
     """Infinite at and above the horizon."""
-    descent = -image.rays[..., 2] / np.hypot(image.rays[..., 0], image.rays[..., 1])
+    descent = -image.rays[..., 2] / ranges_of(image.rays)
     if not image.is_dense:
         return np.full(descent.shape, np.inf, np.float32)
     range_m = np.float32(image.origin_m[2]) / np.where(descent > 0, descent, np.nan)
@@ -104,7 +104,9 @@ def _follow_ground(
     may_be_ground = (height_m < tolerance_m + greatest * range_m).any(axis=1)
     last_row = len(height_m) - int(may_be_ground[::-1].argmax())
     for row in range(last_row):
-        run_m: Floats = np.fmin(np.fmax(range_m[row] - reached_m, 0), _FARTHEST_GUESS_M)
+        out_m: Floats = range_m[row]
+        run_m: Floats = np.fmax(out_m - reached_m, 0)
+        run_m = np.fmin(run_m, _FARTHEST_GUESS_M)
         levels_m[row] = level_m + slope * run_m
         above_m: Floats = height_m[row] - levels_m[row]
         allowed_m: Floats = tolerance_m[row]
@@ -117,11 +119,12 @@ def _follow_ground(
 
         run_m = np.where(ground, run_m, 0)
         wanted_m: Floats = np.where(ground, height_m[row] - level_m, 0)
-        rise_m: Floats = np.minimum(np.maximum(wanted_m, least * run_m), greatest * run_m)
+        rise_m: Floats = np.maximum(wanted_m, least * run_m)
+        rise_m = np.minimum(rise_m, greatest * run_m)
         surprise_m: Floats = rise_m - slope * run_m
         slope = _like_neighbours(slope + surprise_m / (run_m + _SLOPE_OVER_M))
         level_m = _like_neighbours(level_m + rise_m)
-        reached_m = np.where(ground, np.fmax(range_m[row], reached_m), reached_m)
+        np.fmax(out_m, reached_m, out=reached_m, where=ground)
 
     levels_m[last_row:] = level_m
     heights_m = height_m - levels_m
@@ -192,7 +195,7 @@ def _no_return(image: RangeImage, crossing: Floats, crossing_m: Floats) -> Mask:
     if not patches.any():
         return patches
 
-    range_m = np.hypot(crossing_m[..., 0], crossing_m[..., 1])
+    range_m = ranges_of(crossing_m)
     first_rows = np.minimum(last_at_or_below(~patches) + 1, len(patches) - 1)
     return np.asarray(patches & (range_m - np.take_along_axis(range_m, first_rows, axis=0) < _NO_RETURN_DEPTH_M))
 

@@ -8,6 +8,8 @@ from preact_nav_core.observation import Goal, Sighting
 from preact_nav_core.settings.navigation import HarnessSettings
 
 _NEARING_M = 0.1  # in one decision; more than odometry jitters
+_MOVED_M = 0.9  # more than the robot backs out, or shuffles at an obstacle
+_PATIENCE_DECISIONS = 3  # a robot that is held has yet to look for a way round
 
 
 class Arrival(NamedTuple):
@@ -21,6 +23,7 @@ class GoalChecker:
     def __init__(self, settings: HarnessSettings, goal: Goal) -> None:
         self._settings, self._goal = settings, goal
         self._last_pose: Pose | None = None
+        self._decisions_standing = 0
 
     def check(self, pose: Pose, places: Places, policy_score: float | None) -> Arrival:
         """Without a score from the policy, the robot has arrived when it reaches the most probable place."""
@@ -29,6 +32,8 @@ class GoalChecker:
             return Arrival(arrived, float(arrived))
 
         sightings = places.sightings
+        has_moved = self._last_pose is None or self._last_pose.distance_to(pose.position_m) > _MOVED_M
+        self._decisions_standing = 0 if has_moved else self._decisions_standing + 1
         reached = [each for each in sightings if self._has_reached(each, pose)]
         self._last_pose = pose
         for sighting in reached:
@@ -52,5 +57,7 @@ class GoalChecker:
         if left_m <= self._settings.arrival_m:
             return True
         if self._last_pose is None or left_m > self._settings.near_enough_m:
+            return False
+        if 0 < self._decisions_standing < _PATIENCE_DECISIONS:
             return False
         return self._last_pose.distance_to(sighting.position_m) - left_m <= _NEARING_M

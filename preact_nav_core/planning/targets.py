@@ -8,7 +8,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from preact_nav_core.geometry import Floats, Mask, Pose
+from preact_nav_core.geometry import Floats, Mask, Pose, bearings_of
 from preact_nav_core.observation import Goal, Sighting
 from preact_nav_core.planning.routes import Routes
 from preact_nav_core.settings import Settings
@@ -102,10 +102,10 @@ class TargetChooser:
         pavement = (reachable & ~routes.unseen).astype(np.uint8)
         by_pavement = cv2.dilate(pavement, np.ones((_BY_PAVEMENT_SIDE,) * 2)) > 0
 
-        turn_rad = np.abs(np.arctan2(routes.points_m[..., 0], routes.points_m[..., 1]))
+        turn_rad = np.abs(bearings_of(routes.points_m))
         cost_m = _DETOUR_WEIGHT * routes.cost_m + _TURN_COST_M * turn_rad
         cost_m += _NARROW_COST_M * np.maximum(1 - share / _FRONTIER_SHARE, 0)
-        return np.where(fresh & by_pavement & (share >= _LEAST_SHARE), cost_m, math.inf)
+        return np.asarray(np.where(fresh & by_pavement & (share >= _LEAST_SHARE), cost_m, math.inf))
 
     def _hint_cost_m(self) -> Floats | float:
         """Within the rough position's error, one place is nearly as good as another."""

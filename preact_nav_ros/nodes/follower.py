@@ -25,6 +25,7 @@ from preact_nav_ros.shadow import ShadowWatch
 from preact_nav_ros.topics import LATEST, STATE, advertise, subscribe, velocity_mismatch
 
 _RANGE_PERIOD_S, _IDLE_RANGE_PERIOD_S = 0.09, 0.5
+_HAZARDS_PERIOD_S = 0.5
 _ORDINARY = ("", "path_done", "goal_ended")
 _EXPECTED = (*HAZARDS, PAUSED.cause, "shadow")
 _ON_THE_SPOT_M = 0.05
@@ -56,6 +57,7 @@ class FollowerNode(ManagedNode):
         kind = TwistStamped if settings.enable_stamped_cmd_vel else Twist
         self._cmd_vel = None if settings.shadow else advertise(self, kind, "cmd_vel", overridable=True)
         self._status_publisher = advertise(self, FollowerStatus, "follower/status", STATE)
+        self._hazards_publisher = advertise(self, FreeSpace, "follower/hazards", LATEST)
         self._shadow_publisher = advertise(self, Bool, "follower/shadow", STATE)
         subscribe(self, Path, "waypoints", self._on_path, overridable=True)
         subscribe(self, Heartbeat, "harness/heartbeat", self._on_harness)
@@ -67,6 +69,7 @@ class FollowerNode(ManagedNode):
         self.add_on_set_parameters_callback(self._check_parameters)
         self.add_post_set_parameters_callback(self._apply_parameters)
         self.every(PERIOD_S, self._tick)
+        self.every(_HAZARDS_PERIOD_S, self._share_hazards)
 
     def on_activate(self, state: Any) -> Any:
         self._follower.activate()
@@ -144,6 +147,11 @@ class FollowerNode(ManagedNode):
         )
         self._reported_s = time.monotonic()
         self._status_publisher.publish(self._status)
+
+    def _share_hazards(self) -> None:
+        if self._follower.busy:
+            hazards = self._follower.driver.hazards(self.now_s())
+            self._hazards_publisher.publish(convert.free_space_to(hazards, self._sensors.odom_frame))
 
     def _measure(self) -> None:
         """Give the guard the newest range data, no oftener than it needs."""

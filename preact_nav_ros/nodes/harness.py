@@ -52,7 +52,9 @@ class HarnessNode(ManagedNode):
         self._follower = Peer(self, own.FollowerStatus, "follower/status", STATE)
         self._follower.on_message = self._on_follower
 
-        self._links = Links(self, self._sensors, self._follower, advertise(self, Path, "waypoints", overridable=True))
+        hazards = Peer(self, own.FreeSpace, "follower/hazards")
+        waypoints = advertise(self, Path, "waypoints", overridable=True)
+        self._links = Links(self, self._sensors, self._follower, hazards, waypoints)
         self._replayed = ExactFrames(self) if settings.ros.offline else None
         self._heartbeat = advertise(self, own.Heartbeat, "harness/heartbeat")
         self._free_space = advertise(self, own.FreeSpace, "free_space", LATEST)

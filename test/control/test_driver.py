@@ -202,7 +202,8 @@ def test_reset_forgets_the_ground():
 
 @pytest.mark.parametrize("start_y_m", [-2.0, -2.6, -3.2])
 def test_gives_way_to_someone_crossing_and_then_goes_on(start_y_m):
-    stage = Stage(Post(2.0, start_y_m, velocity_mps=(0, 1.0)))
+    # One who leaves the view close by may still stand there, so the robot backs out to see.
+    stage = Stage(Post(2.0, start_y_m, velocity_mps=(0, 1.0)), guard__back_out_m=0.8)
     assert stage.run(25, AHEAD) == "path_done"
     assert stage.least_gap_m > 0.05
 

@@ -116,7 +116,7 @@ def _heading_errors_rad(places: Floats) -> Floats:
     before_rad, after_rad = (np.angle(np.exp(1j * (each[:, 2] - ways_rad))) for each in (ends[:-1], ends[1:]))
     # A turn on the spot may come before or after the leg. One that sweeps over a right angle proves nothing.
     is_between = (before_rad * after_rad <= 0) & (np.abs(after_rad - before_rad) <= math.pi / 2)
-    return np.where(is_between, 0.0, np.minimum(np.abs(before_rad), np.abs(after_rad)))
+    return np.asarray(np.where(is_between, 0.0, np.minimum(np.abs(before_rad), np.abs(after_rad))))
 
 
 def _leg_ends(positions_m: Floats) -> list[int]:

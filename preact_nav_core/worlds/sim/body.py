@@ -45,7 +45,7 @@ class Stance(NamedTuple):
         pitched: Floats = np.array([[1, 0, 0], [0, cos_pitch, sin_pitch], [0, -sin_pitch, cos_pitch]])
         turned = np.eye(3)
         turned[:2, :2] = self.pose.axes.T
-        return turned @ pitched @ rolled
+        return np.asarray(turned @ pitched @ rolled)
 
 
 def stand(terrain: Terrain, pose: Pose, radius_m: float, bounce: Tilt = STILL) -> Stance:

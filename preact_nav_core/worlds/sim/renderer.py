@@ -16,6 +16,7 @@ from preact_nav_core.worlds.sim.graphics import load_mujoco, open_context
 from preact_nav_core.worlds.sim.model import FAR_M, NEAR_M, compile_model
 from preact_nav_core.worlds.sim.people import HIP_M, SHOULDER_M, Person
 from preact_nav_core.worlds.sim.scenario import Scenario
+from preact_nav_core.worlds.sim.sketch import Facet, Piece
 
 # Sunlight, light from the sky, and the sky's colour: noon, haze, overcast, evening.
 _WEATHERS = (
@@ -47,7 +48,7 @@ class Renderer:
         self._fine = fine = camera.resized(camera.width * 3 // 2, camera.height * 3 // 2)
         self._sun, ambient, sky = _WEATHERS[scenario.seed % len(_WEATHERS)]
         fovy_deg = math.degrees(2 * math.atan(camera.height / 2 / camera.fy))
-        pieces = (*scenario.town.pieces, *scenario.terrain.facets)
+        pieces: list[Piece | Facet] = [*scenario.town.pieces, *scenario.terrain.facets]
         self._model = model = compile_model(pieces, people, animals, (fine.width, fine.height), fovy_deg, sky)
         model.vis.headlight.ambient[:] = ambient
         model.light_dir[0] = 0.66 * math.cos(scenario.seed + 1), 0.66 * math.sin(scenario.seed + 1), -0.75

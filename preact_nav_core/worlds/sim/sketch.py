@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from PIL.Image import Image
 
-from preact_nav_core.geometry import Floats, Pose
+from preact_nav_core.geometry import Floats, Pose, ranges_of
 
 Colour = tuple[int, int, int]
 Triple = tuple[float, float, float]
@@ -154,7 +154,7 @@ class Solids:
 
     def distances_m(self, point_m: Floats) -> Floats:
         outside_m = np.maximum(np.abs(point_m - self.centres_m) - self.halves_m + self.radii_m[:, None], 0.0)
-        return np.asarray(np.hypot(outside_m[:, 0], outside_m[:, 1]) - self.radii_m)
+        return np.asarray(ranges_of(outside_m) - self.radii_m)
 
     def overlap(self, corner_m: tuple[float, float], opposite_m: tuple[float, float]) -> bool:
         """Whether the box round any footprint reaches into this rectangle."""

@@ -74,6 +74,9 @@ class SimWorld:
     def held_by(self) -> str:
         return self._follower.held_by
 
+    def guard_hazards(self) -> FreeSpace:
+        return self._follower.driver.hazards(self.simulator.time_s)
+
     def stop(self) -> None:
         self._follower.stop()
 

@@ -128,7 +128,7 @@ def test_the_reference_route_can_be_driven_a_step_at_a_time():
 
 
 def test_the_town_and_the_robot_move_on_while_it_thinks():
-    with closing(SimWorld(SMALL.changed({"sim.step_m": 0.5}), 0)) as world:
+    with closing(SimWorld(SMALL.changed({"sim.step_m": 0.5, "guard.crawl_speed_mps": 0.5}), 0)) as world:
         simulator = world.simulator
         places_m = [person.position_m for person in simulator.people]
         (first,) = world.observe()
