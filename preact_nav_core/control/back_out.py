@@ -15,8 +15,8 @@ _WAIT_S = 1.0  # less than the harness waits before it looks for another way
 _AGAIN_S, _SAME_HAZARD_M = 20.0, 0.5  # what was still there may be an animal, and leave later
 _HIDDEN_BY_M = 0.3  # a hazard in view this near to the remembered one is the same thing
 _WELL_IN_VIEW_M = 0.15
-_AIM_M = 0.25
-_BEHIND_RAD = math.radians(40)
+_AIM_M = 0.2
+_RETRACED_M = 0.08  # more than a step of the trail, and than the robot strays from it
 
 
 class BackOut:
@@ -51,21 +51,25 @@ class BackOut:
             return None
         if self._in_view_from is None and costmap.is_in_view(self._hazard_m, _TRAIL_STEP_M):
             self._in_view_from = pose
-        while self._trail_m and pose.to_local(self._trail_m[-1])[1] > -_TRAIL_STEP_M / 2:
-            self._trail_m.pop()
+        self._drop_retraced(pose)
 
         has_seen = self._in_view_from and self._in_view_from.distance_to(pose.position_m) > _WELL_IN_VIEW_M
         if self._trail_m and not has_seen:
             behind_m = pose.to_local(np.array(self._trail_m)[::-1])
-            behind_m = behind_m[min(round(_AIM_M / _TRAIL_STEP_M), len(behind_m) - 1) :]
-            if abs(math.atan2(behind_m[0, 0], -behind_m[0, 1])) < _BEHIND_RAD:
-                return behind_m
+            return behind_m[min(round(_AIM_M / _TRAIL_STEP_M), len(behind_m) - 1) :]
         self._last_look = self._hazard_m, now_s
         self.cancel()
         return None
 
     def cancel(self) -> None:
         self._hazard_m, self._blocked_since_s = None, math.inf
+
+    def _drop_retraced(self, pose: Pose) -> None:
+        nearest_m = min((pose.distance_to(point_m) for point_m in self._trail_m), default=0.0)
+        while self._trail_m and pose.distance_to(self._trail_m[-1]) > nearest_m:
+            self._trail_m.pop()
+        while self._trail_m and pose.distance_to(self._trail_m[-1]) < _RETRACED_M:
+            self._trail_m.pop()
 
     def _was_looked_at(self, hazard_m: Floats, now_s: float) -> bool:
         if self._last_look is None:

@@ -162,6 +162,16 @@ class Driver:
         behind_m = self._back_out.course_m(pose, self._guard.costmap, now_s)
         if behind_m is None:
             return None
+        # It may have turned on the spot since it came this way.
+        left_rad = -math.atan2(*-behind_m[0])
+        self._turning = abs(left_rad) > (_END_TURN_RAD if self._turning else _START_TURN_RAD)
+        if self._turning:
+            command = self._turn(left_rad, "path_done", pose, now_s, step_s)
+            if command.stop_reason:
+                self._back_out.cancel()
+                return None
+            return command
+
         course_m = np.vstack([-arc_to(-behind_m[0]), behind_m[1:]])
         allowed_mps = self._guard.speed_limit_mps(self._guard.clearance(course_m, pose, now_s, backwards=True))
         if allowed_mps < _SLOWEST_MPS:

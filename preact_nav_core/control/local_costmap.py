@@ -46,7 +46,7 @@ class LocalCostmap:
         self.too_close = False
 
     def add(self, view: RangeView) -> None:
-        self._obstacles.add(view)
+        self._obstacles.add(view, self._was_bare(view.space.pose.to_world(view.obstacles_m[:, :2]), view.space.stamp_s))
         self._latest, self.too_close = view.space, view.too_close
 
         space = self._on_odometry_grid(view.space)
@@ -58,7 +58,6 @@ class LocalCostmap:
     def hazards(self, pose: Pose, now_s: float) -> Hazards:
         for kind in (Cell.FREE, Cell.ASSUMED):
             self._ground.forget(kind, now_s - self._memory_s)
-        self._lately_bare.forget(Cell.FREE, now_s - _MOVING_S)
 
         centre = _grid_pose(pose)
         ground = self._ground.seen_from(centre, self._reach_m).cells
@@ -66,7 +65,7 @@ class LocalCostmap:
         obstacles_m = self._obstacles.places_m
         return Hazards(
             obstacles_m=obstacles_m,
-            moving_m=obstacles_m[self._lately_bare.at(obstacles_m) == Cell.FREE],
+            moving_m=obstacles_m[self._was_bare(obstacles_m, now_s)],
             drops_m=points_m[ground == Cell.DROP],
             no_return_m=points_m[ground == Cell.NO_RETURN],
             unseen_m=points_m[ground == Cell.UNKNOWN],
@@ -94,6 +93,10 @@ class LocalCostmap:
         local_m = self._latest.pose.to_local(world_m)
         around_m = local_m + cell_centres_m(2 * round(within_m / CELL_M) + 1)
         return bool(self._latest.at(local_m) == Cell.FREE or np.isin(self._latest.at(around_m), _HAZARDS).any())
+
+    def _was_bare(self, world_m: Floats, now_s: float) -> Mask:
+        self._lately_bare.forget(Cell.FREE, now_s - _MOVING_S)
+        return np.asarray(self._lately_bare.at(world_m) == Cell.FREE)
 
     def _bare(self, space: FreeSpace) -> FreeSpace:
         """Assumed ground counts, as someone who walks at the robot crosses that last."""

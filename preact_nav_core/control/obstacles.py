@@ -11,7 +11,7 @@ _LOW_M = 0.3  # anything so low hides the ground that it stands on
 _LAYER_M = 0.2  # a low thing keeps a point of its own when someone steps over it
 _LONGEST_BLIND_RANGE_M = 0.6  # of depth cameras for robots
 _NO_NEARER_M = 0.03
-_FOOT_M = 0.15  # how far a shoe reaches past its leg
+_FOOT_M, _STRIDE_M = 0.15, 0.5  # how far a shoe reaches past the body, standing and walking
 
 
 class Obstacles:
@@ -27,14 +27,15 @@ class Obstacles:
     def places_m(self) -> Floats:
         return self._points_m[:, :2]
 
-    def add(self, view: RangeView) -> None:
+    def add(self, view: RangeView, has_just_come: Mask) -> None:
+        """`has_just_come` marks those of the view's obstacles that stand where the ground was bare a moment ago."""
         pose, new_m = view.space.pose, view.obstacles_m
         gone = self._seen_empty(self._points_m, view) | self._seen_empty(self._tops_m, view)
         near = np.abs(pose.to_local(self.places_m)).max(axis=1, initial=0) < 2 * self._reach_m
         kept = near & ~gone
 
         points_m = np.vstack([_in_odometry(new_m, pose), self._points_m[kept]])
-        tops_m = np.vstack([_in_odometry(_tops_of(new_m), pose), self._tops_m[kept]])
+        tops_m = np.vstack([_in_odometry(_tops_of(new_m, has_just_come), pose), self._tops_m[kept]])
         seen_from_m = np.concatenate([ranges_of(new_m), self._seen_from_m[kept]])
 
         # Of those in one cell and layer the newest stays, unless that is a foot set down by a low thing.
@@ -57,11 +58,11 @@ def _in_odometry(local_m: Floats, pose: Pose) -> Floats:
     return np.column_stack([pose.to_world(local_m[:, :2]), local_m[:, 2]])
 
 
-def _tops_of(points_m: Floats) -> Floats:
+def _tops_of(points_m: Floats, has_just_come: Mask) -> Floats:
     tall = points_m[:, 2] > _LOW_M + _LAYER_M
     if tall.all() or not tall.any():
         return points_m
     tall_m = points_m[tall]
     apart_m, nearest = KDTree(tall_m[:, :2]).query(points_m[:, :2])
-    is_foot = ~tall & (apart_m < _FOOT_M)
+    is_foot = ~tall & (apart_m < np.where(has_just_come, _STRIDE_M, _FOOT_M))
     return np.asarray(np.where(is_foot[:, None], tall_m[nearest], points_m))

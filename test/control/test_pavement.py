@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from pavement import Box, Pavement, hole, kerb, ramp
 
 from preact_nav_core.geometry import Pose
+from preact_nav_core.geometry.free_space import Cell
 
 few = settings(max_examples=3, phases=(Phase.explicit, Phase.generate))  # each is a drive, too slow to shrink
 ASIDE_M, AHEAD_M = st.floats(-0.2, 0.2), st.floats(1.6, 2.6)
@@ -124,6 +125,35 @@ def test_it_backs_out_to_see_that_a_small_animal_has_left():
     assert pavement.drive(patience_s=3) == "path_done"
     assert 0.1 < pavement.reversed_m < 1
     assert min(each.linear_mps for each in pavement.commands) == -pavement.settings.guard.crawl_speed_mps
+
+
+def test_after_a_turn_on_the_spot_it_lines_up_with_its_trail_to_back_out():
+    pavement = Pavement(boxes=[Box(2.6, 0.15, 0.2, 0.2, y_m=0.65)])
+    assert pavement.drive(2.5) == "path_done"
+    pavement.boxes.clear()
+    assert pavement.drive(path_m=[pavement.pose.position_m, (2.8, 2.0)], yaw_rad=1.4, patience_s=3, seconds=9) is None
+    assert 0.1 < pavement.reversed_m < 1
+    assert (pavement.pose.x_m < 2.4, abs(pavement.pose.y_m) < 0.3) == (True, True)
+
+
+def test_a_low_box_is_remembered_when_the_person_beside_it_has_left():
+    pavement = Pavement(boxes=[Box(2.5, 0.15, 0.25, 0.25), person := Box(2.5, 1.7, y_m=0.4)])
+    assert pavement.drive() == "obstacle"
+    pavement.boxes.remove(person)
+    pavement.drive(seconds=8, patience_s=99)
+    assert pavement.least_gap_m > 0.03
+
+
+def test_the_planner_is_told_of_patches_and_of_what_held_the_robot_but_not_of_all_that_stands():
+    pavement = Pavement(boxes=[Box(2.5, 0.15), Box(3.0, 1.0, y_m=1.4), hole(2.6, 0.5, 0.5, y_m=-1.0)])
+    assert pavement.drive() == "obstacle"
+
+    def told(now_s):
+        hazards = pavement.follower.driver.hazards(now_s)
+        return hazards.at(hazards.pose.to_local([(2.5, 0), (3.0, 1.4), (2.7, -1.0)])).tolist()
+
+    assert told(pavement.time_s) == [Cell.BLOCKED, Cell.UNKNOWN, Cell.NO_RETURN]
+    assert told(pavement.time_s + 60) == [Cell.UNKNOWN, Cell.UNKNOWN, Cell.NO_RETURN]
 
 
 def test_backing_out_can_be_turned_off():

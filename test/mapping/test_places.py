@@ -48,6 +48,12 @@ def test_a_place_is_kept_out_of_view_and_reached_by_odometry():
     assert [each.position_m for each in trip.sightings] == [pytest.approx((6, 0))]
 
 
+def test_a_robot_that_is_held_near_the_place_first_looks_for_a_way_round():
+    trip = Trip()
+    trip.look(0, seen(0, 6, 4.0))
+    assert [trip.look(3.5) for _ in range(4)] == [False, False, False, True]
+
+
 def test_reaching_a_poorer_match_is_no_arrival():
     trip = Trip()
     trip.look(0, seen(0, 6, 1.0), seen(7, 6, 4.0))

@@ -78,6 +78,13 @@ def test_a_conflict_is_revised_round_whatever_the_vlm_says():
     assert np.linalg.norm(decision.released.world_path_m - [1.8, 0], axis=1).min() > 0.55
 
 
+def test_what_only_the_guard_knows_is_planned_round():
+    loop = harness(Laid(lambda x, y: Cell.FREE), Says("Clear"))
+    patch = Laid(lambda x, y: np.where(post(x, y) == Cell.BLOCKED, Cell.NO_RETURN, Cell.UNKNOWN))
+    loop.parts.map.costmap.guard_hazards = patch.measure(frame(), None).free_space
+    assert np.linalg.norm(loop.decide(frame()).released.world_path_m - [1.8, 0], axis=1).min() > 0.55
+
+
 def test_a_kerb_across_the_way_holds():
     walled_in = Laid(lambda x, y: np.where(np.hypot(x, y) < 0.6, Cell.FREE, Cell.DROP))
     decision = harness(walled_in, Says("Clear")).decide(frame())
