@@ -49,7 +49,7 @@ class LocalCostmap:
         self._obstacles.add(view, self._was_bare(view.space.pose.to_world(view.obstacles_m[:, :2]), view.space.stamp_s))
         self._latest, self.too_close = view.space, view.too_close
 
-        space = self._on_odometry_grid(view.space)
+        space = self._on_odometry_grid(self._ground.without_doubts(view.space, view.doubtful))
         self._lately_bare.add(self._bare(space))
 
         space.cells[space.cells == Cell.BLOCKED] = Cell.UNKNOWN  # a thing says nothing of the ground under it

@@ -43,6 +43,15 @@ class RollingGrid:
         # Or free ground would be forgotten just before the wheels, only to be assumed at the next measurement.
         seen_s[taken | (assumed & (old == Cell.FREE))] = measured.stamp_s
 
+    def without_doubts(self, measured: FreeSpace, doubtful: Mask | None) -> FreeSpace:
+        """The measurement, less those of its doubtful cells that were seen free before."""
+        if doubtful is None:
+            return measured
+        was_free = self.seen_from(measured.pose, measured.reach_m).cells == Cell.FREE
+        cells = measured.cells.copy()
+        cells[doubtful & was_free] = Cell.UNKNOWN
+        return replace(measured, cells=cells)
+
     def forget(self, cell: Cell, before_s: float) -> None:
         """Make cells of one kind unknown again if they were last seen before this time."""
         self._grid.cells[(self._grid.cells == cell) & (self._seen_s < before_s)] = Cell.UNKNOWN

@@ -16,6 +16,7 @@ _KEPT_M = 40.0
 
 # By trial on development towns.
 _NEAR_M = 7.0  # nearer than this, the goal would have been recognised, and ground is measured well
+_CLOSE_M = 3.0  # so near, a kerb is never taken for level ground
 _RECENT_M = 12.0
 _BESIDE_SEARCHED_M = 0.4  # what stands at the edge of searched ground was searched too
 _UNDERFOOT_M = 1.0
@@ -30,13 +31,16 @@ class Costmap:
     def __init__(self) -> None:
         self._ground = RollingGrid(_KEPT_M)
         self._near = RollingGrid(_KEPT_M)  # measured from close by, which a distant view must not overrule
+        self._close = RollingGrid(_NEAR_M)
         self._once_free = RollingGrid(_KEPT_M)
         self._searched = RollingGrid(_KEPT_M)
         self._recent = RollingGrid(_RECENT_M)
         self._unseen_obstacles: deque[tuple[Floats, float]] = deque(maxlen=_MOST_UNSEEN_OBSTACLES)
         self.guard_hazards: FreeSpace | None = None  # the follower's latest, which outrank all that is kept here
 
-    def add(self, measured: FreeSpace) -> None:
+    def add(self, measured: FreeSpace, doubtful: Mask | None = None) -> None:
+        measured = self._close.without_doubts(measured, doubtful)
+        self._close.add(measured.seen_from(measured.pose, _CLOSE_M))
         self._ground.add(measured)
         self._recent.add(measured)
         self._recent.forget(Cell.BLOCKED, measured.stamp_s - _PASSER_BY_S)
@@ -55,6 +59,11 @@ class Costmap:
     def add_unseen_obstacle(self, world_m: Floats, stamp_s: float) -> None:
         """Seeing free ground there does not clear it."""
         self._unseen_obstacles.append((world_m, stamp_s))
+
+    def clear_hazards(self, before_s: float) -> None:
+        for grid in (self._ground, self._near):
+            for kind in (Cell.BLOCKED, Cell.DROP):
+                grid.forget(kind, before_s)
 
     def seen_from(self, pose: Pose) -> FreeSpace:
         space = self._ground.seen_from(pose, _VIEW_M)

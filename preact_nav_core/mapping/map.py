@@ -10,6 +10,7 @@ from preact_nav_core.settings import Settings
 
 # By trial on development towns: an action this long, of which so little was driven, so many times in a row.
 _STUCK_ACTION_M, _STUCK_MOVE_M, _STUCK_TIMES = 0.4, 0.1, 2
+_SAME_SPOT_M, _SHUT_IN_DECISIONS = 0.5, 5  # by then it has looked nearly all round
 _GUARD_STOPS_SHORT_M = 0.2  # of its margin
 
 
@@ -20,11 +21,13 @@ class Map:
         self._settings = settings
         self.costmap, self.places = Costmap(), Places(settings.perception)
         self._times_stuck = 0
+        self._standing: list[FreeSpace] = []
 
     def reset(self, goal: Goal) -> None:
         """Between goals, the odometry may have jumped unnoticed."""
         self.costmap, self.places = Costmap(), Places(self._settings.perception, goal.position_m)
         self._times_stuck = 0
+        self._standing = []
 
     def update(self, measurement: Measurement, last_action: Action | None) -> None:
         space = measurement.free_space
@@ -33,7 +36,17 @@ class Map:
             self.costmap = Costmap()
         elif last_action:
             self._note_progress(last_action, space)
-        self.costmap.add(space)
+            self._clear_if_shut_in(space)
+        self.costmap.add(space, measurement.doubtful)
+
+    def _clear_if_shut_in(self, space: FreeSpace) -> None:
+        """As Nav2's recovery does. What closes the only way may have been false, or have left since."""
+        if self._standing and self._standing[0].pose.distance_to(space.pose.position_m) > _SAME_SPOT_M:
+            self._standing = []
+        self._standing.append(space)
+        if len(self._standing) == _SHUT_IN_DECISIONS:
+            self.costmap.clear_hazards(self._standing[0].stamp_s)
+            self._standing = []
 
     def _note_progress(self, action: Action, space: FreeSpace) -> None:
         """A path that the robot keeps failing to drive holds something that only the follower's guard can see."""

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from preact_nav_core.geometry import Floats, Image
+from preact_nav_core.geometry import Floats, Image, Mask
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.language import Instruction
 
@@ -55,3 +55,4 @@ class Search:
 class Measurement:
     free_space: FreeSpace
     detections: tuple[Detection, ...] = ()
+    doubtful: Mask | None = None  # cells that show a drop whose edge is not in view

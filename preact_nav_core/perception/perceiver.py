@@ -1,5 +1,6 @@
 """Runs the networks once for each decision. The policy, the reasoner and the sandbox share the result."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from preact_nav_core.geometry.free_space import Cell, FreeSpace
@@ -38,18 +39,20 @@ class Perceiver:
         self._ground = None
 
     def measure(self, frame: Frame, search: Search | None = None) -> Measurement:
-        space = self._free_space(frame)
+        ground = self._measure_ground(frame)
         if search is None or self._unread:
-            return Measurement(space)
+            return ground
         self._detector = self._detector or Detector(self._embedder())
-        return Measurement(space, self._detector(frame, space, search))
+        return replace(ground, detections=self._detector(frame, ground.free_space, search))
 
-    def _free_space(self, frame: Frame) -> FreeSpace:
+    def _measure_ground(self, frame: Frame) -> Measurement:
         pose, stamp_s, reach_m = frame.pose, frame.stamp_s, self._settings.perception.reach_m
         robot = self._settings.robot
         of_ground = frame.depth or frame.cloud
+        doubtful = None
         if of_ground:
-            space = view_of(of_ground, robot, pose, stamp_s, reach_m).space
+            view = view_of(of_ground, robot, pose, stamp_s, reach_m)
+            space, doubtful = view.space, view.doubtful
         elif self._unread and self._settings.guard.range_source != "camera":
             space = FreeSpace.unknown(reach_m, pose, stamp_s)
         else:
@@ -59,7 +62,7 @@ class Perceiver:
         for ranges in (frame.scan, frame.cloud):
             if ranges and ranges is not of_ground:
                 space.mark(view_of(ranges, robot, pose, stamp_s, reach_m).obstacles_m[:, :2], Cell.BLOCKED)
-        return space
+        return Measurement(space, doubtful=doubtful)
 
     def _embedder(self) -> "Embedder":
         from preact_nav_core.devices import placement, shared

@@ -36,6 +36,7 @@ class RangeView:
     obstacles_m: Floats  # N x (right, forward, height over the ground); 0 where the height is not known
     sight: Sight | None = None
     too_close: bool = False  # something ahead may be nearer than the sensor can measure
+    doubtful: Mask | None = None  # cells that show a drop whose edge is not in view
 
     @classmethod
     def of_cells(cls, space: FreeSpace) -> "RangeView":
@@ -73,7 +74,21 @@ def _from_image(image: RangeImage, robot: RobotSettings, space: FreeSpace) -> Ra
 
     sight = Sight(image, plane)
     obstacles_m = _one_for_each_cell(image, in_the_way, terrain, sight, space)
-    return RangeView(space, obstacles_m, sight, image.is_dense and _is_blinded_ahead(image))
+    too_close = image.is_dense and _is_blinded_ahead(image)
+    return RangeView(space, obstacles_m, sight, too_close, _doubtful_cells(space, terrain))
+
+
+def _doubtful_cells(space: FreeSpace, terrain: Terrain) -> Mask | None:
+    if not terrain.doubtful.any():
+        return None
+
+    def around(rays: Mask) -> Mask:
+        marked = FreeSpace.unknown(space.reach_m, space.pose, space.stamp_s)
+        marked.mark(terrain.on_ground_m[rays], Cell.DROP)
+        return np.asarray(cv2.dilate(marked.cells, np.ones((3, 3), np.uint8)) > 0)
+
+    sure = (terrain.labels == Cell.DROP) & ~terrain.doubtful
+    return np.asarray((space.cells == Cell.DROP) & around(terrain.doubtful) & ~around(sure))
 
 
 def _paint_ground(space: FreeSpace, terrain: Terrain, is_dense: bool) -> None:

@@ -39,6 +39,7 @@ class Terrain(NamedTuple):
     above_m: Floats  # each point's height over the ground there
     on_ground_m: Floats  # (right, forward): the point itself, or where a ray without one crosses the ground
     pixel_m: Floats  # how much level ground one row spans there
+    doubtful: Mask  # drops whose edge is under the view, and that a ramp would explain as well
 
 
 def label_terrain(image: RangeImage, usable: Mask, plane: GroundPlane, robot: RobotSettings) -> Terrain:
@@ -62,7 +63,14 @@ def label_terrain(image: RangeImage, usable: Mask, plane: GroundPlane, robot: Ro
         labels[_no_return(image, crossing, crossing_m)] = Cell.NO_RETURN
         _doubt_the_edges(labels)
     has_no_point = (labels == Cell.DROP) | (labels == Cell.NO_RETURN)
-    return Terrain(labels, above_m, np.where(has_no_point[..., None], crossing_m, points_m[..., :2]), pixel_m)
+    on_ground_m: Floats = np.where(has_no_point[..., None], crossing_m, points_m[..., :2])
+    within_a_ramp = points_m[..., 2] > -robot.max_step_m - robot.max_slope * range_m
+    return Terrain(labels, above_m, on_ground_m, pixel_m, _drops_without_an_edge(labels) & within_a_ramp)
+
+
+def _drops_without_an_edge(labels: NDArray[np.uint8]) -> Mask:
+    past_ground = np.logical_or.accumulate(labels == Cell.FREE, axis=0)
+    return np.asarray((labels == Cell.DROP) & ~past_ground)
 
 
 def _row_spacing_m(image: RangeImage) -> Floats:
