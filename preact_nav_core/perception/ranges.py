@@ -131,8 +131,9 @@ def _paint_ground(space: FreeSpace, terrain: Terrain, is_dense: bool) -> None:
 def _assume_under_the_view(space: FreeSpace, terrain: Terrain) -> None:
     """Straight ahead, as far as the first ground seen, if that is free and is the nearest that can be seen."""
     free = np.isin(terrain.labels, _GROUND)
-    labelled = terrain.labels != Cell.UNKNOWN
-    first = labelled.argmax(axis=0), np.arange(labelled.shape[1])
+    # Not the first that has a label: from a kerb's edge, that may be the pavement across the road.
+    placed = np.isfinite(terrain.on_ground_m[..., 0])
+    first = placed.argmax(axis=0), np.arange(placed.shape[1])
     starts_free: Mask = free[first]
     if not starts_free.any():
         return

@@ -56,6 +56,7 @@ def label_terrain(image: RangeImage, usable: Mask, plane: GroundPlane, robot: Ro
         labels[np.abs(height_m - plane.doubtful_m) < tolerance_m] = Cell.UNKNOWN
     _drop_specks(labels, image)
     _drop_feet(labels, range_m)
+    _doubt_far_ground_past_a_drop(labels, range_m)
 
     crossing = _ground_crossing(image, plane, level_m)
     crossing_m = image.origin_m[:2].astype(np.float32) + image.rays[..., :2] * crossing[..., None]
@@ -170,6 +171,12 @@ def _drop_feet(labels: NDArray[np.uint8], range_m: Floats) -> None:
     for rows in (1, 2):
         same_range = np.abs(range_m[rows:] - range_m[:-rows]) < _FOOT_SHARE * range_m[:-rows]
         labels[:-rows][standing[rows:] & same_range & ~standing[:-rows]] = Cell.UNKNOWN
+
+
+def _doubt_far_ground_past_a_drop(labels: NDArray[np.uint8], range_m: Floats) -> None:
+    """Far off, the tolerance is as large as a kerb, so the road would pass for pavement."""
+    past_a_drop = np.logical_or.accumulate(labels == Cell.DROP, axis=0)
+    labels[past_a_drop & (labels == Cell.FREE) & (range_m > _TRUSTED_M)] = Cell.UNKNOWN
 
 
 def _doubt_the_edges(labels: NDArray[np.uint8]) -> None:

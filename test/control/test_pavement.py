@@ -89,6 +89,11 @@ def test_it_does_not_start_towards_a_kerb_that_is_under_the_view(height_m):
     assert (pavement.drive(), pavement.pose.x_m) == ("unseen_ground", 0)
 
 
+def test_pavement_across_the_road_does_not_vouch_for_the_road_under_the_view():
+    pavement = Pavement(((-99, 0), (0.7, 0), (0.701, -0.12), (3.0, -0.12), (3.001, 0), (99, 0)))
+    assert (pavement.drive(), pavement.pose.x_m) == ("unseen_ground", 0)
+
+
 @settings(few, max_examples=6)
 @given(AHEAD_M, st.floats(0.12, 1.7), st.floats(0.12, 1), ASIDE_M, st.booleans())
 @example(2.0, 1.0, 0.03, 0.0, False)
