@@ -17,6 +17,7 @@ class Relation:
     kind: RelationKind
     others: tuple["Thing", ...]  # two for `between`, else one
     negated: bool = False
+    side: Side | None = None  # of `next_to`: "to the left of", for someone who faces the other thing
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Thing:
     relations: tuple[Relation, ...] = ()
     exclusions: tuple["Thing", ...] = ()  # what it must not be: another colour, kind or name
     is_junction: bool = False  # a corner, an intersection, or the lights at one: found in the costmap
+    owner: str = ""  # "my", "my friend's": no camera can check it
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,9 @@ class Step:
     side: Side | None = None  # of a turn
     distance_m: float | None = None
     where: Where = "at"  # the robot's place beside the thing
+    offset_m: float | None = None  # how far `before` or `after` the thing
+    beside: Side | None = None  # "to the left of" the thing, for someone who faces it
+    turn_round_first: bool = False  # a U-turn comes before this step
 
 
 @dataclass(frozen=True)
@@ -51,3 +56,5 @@ class Instruction:
     text: str
     steps: tuple[Step, ...]  # the last is a `stop`
     is_view: bool = False  # it describes what is seen from the goal, as UrbanNav does
+    unused: tuple[str, ...] = ()  # remarks and hints that are in no step, to be shown to the user
+    read_by: Literal["grammar", "vlm"] = "grammar"

@@ -1,0 +1,159 @@
+"""Reads a goal clause by clause, and checks that it ends somewhere."""
+
+from dataclasses import replace
+
+from preact_nav_core.language.grammar import phrases as p
+from preact_nav_core.language.grammar import verbs as v
+from preact_nav_core.language.grammar.chatter import Chatter
+from preact_nav_core.language.grammar.cursor import Cursor
+from preact_nav_core.language.grammar.meaning import is_person
+from preact_nav_core.language.grammar.mentions import Mention
+from preact_nav_core.language.grammar.moves import Moves
+from preact_nav_core.language.grammar.places import Place, joined
+from preact_nav_core.language.grammar.remarks import Remarks
+from preact_nav_core.language.grammar.route import Route
+from preact_nav_core.language.grammar.spelling import is_english
+from preact_nav_core.language.grammar.stops import IN_ORDER, Stops
+from preact_nav_core.language.grammar.things import ThingReader
+from preact_nav_core.language.grammar.tokens import NAME, Token, tokenize
+from preact_nav_core.language.grammar.turns import read_turn
+from preact_nav_core.language.grammar.words import FOREIGN, GRAMMAR_WORDS
+from preact_nav_core.language.refusal import PLAIN_ADVICE, NotUnderstoodError, not_understood
+from preact_nav_core.language.steps import Instruction, Relation, Thing
+
+_INTERNATIONAL = frozenset(["a", "i", "in", "me", "no", "do", "an", "so", "am", "park", "stop"])
+_CONDITION = "if|unless|or|otherwise|when|whenever|once|while|until"
+
+
+def read_english(text: str) -> Instruction:
+    tokens = tokenize(text)
+    _check_language(tokens)
+    return _Reading(text, Cursor(tokens)).instruction()
+
+
+def _check_language(tokens: list[Token]) -> None:
+    """A name may be in any language, where the words round it are English."""
+    words = [token for token in tokens if token.word.isalpha() or (token.word == NAME and token is tokens[0])]
+    foreign = [token for token in words if token.word in FOREIGN or not is_english(token.word)]
+    english = [token for token in words if token.word in GRAMMAR_WORDS - _INTERNATIONAL]
+    is_short = len(words) <= 3
+    if len(foreign) > 2 * len(english) and (len(foreign) > 1 or foreign[0].word in FOREIGN or is_short):
+        listed = ", ".join(f'"{token.text}"' for token in foreign[:4])
+        raise NotUnderstoodError(
+            f'The goal does not seem to be English ({listed}). Write it in English, with "go to" before a name. '
+            "A served VLM (reasoner.backend=openai) reads other languages."
+        )
+
+
+def _check_is_named(thing: Thing | None) -> None:
+    if thing is None:
+        return
+    if thing.kind in ("one", "ones", "set", "thing", "place", "somewhere") and not thing.name:
+        raise not_understood(thing.words, "Name the thing that is meant.")
+    for other in [other for relation in thing.relations for other in relation.others]:
+        _check_is_named(other)
+
+
+class _Reading:
+    def __init__(self, text: str, cursor: Cursor) -> None:
+        self._text, self._cursor = text, cursor
+        self._route = Route()
+        self._has_order = False
+        self._things = things = ThingReader(cursor)
+        self._mentions = things.mentions
+        self._moves = Moves(cursor, things, self._route)
+        self._stops = Stops(cursor, things, self._route)
+        self._remarks = Remarks(cursor, things, self._route)
+        self._chatter = Chatter(cursor, things, self._route)
+
+    def instruction(self) -> Instruction:
+        cursor = self._cursor
+        cursor.skip(f"{v.LINK}|{p.COURTESY}")
+        while not cursor.done:
+            self._clause()
+            cursor.skip(f"{v.LINK}|{p.COURTESY}|instead(?! of )")
+        is_view = self._remarks.is_view and len(self._route.steps) <= 1 and not self._has_order
+        self._settle_the_end()
+        self._chatter.check()
+        steps = self._route.finished()
+        for step in steps:
+            _check_is_named(step.thing)
+        return Instruction(self._text, steps, is_view, cursor.unused())
+
+    def _clause(self) -> None:
+        cursor = self._cursor
+        start = cursor.at
+        cursor.skip(v.LEAD_IN)
+        has_stops = any(step.thing and not step.thing.is_junction for step in self._route.steps)
+        if has_stops and "first" in (cursor.word(-1), cursor.word(-2) if cursor.word(-1) == "," else ""):
+            raise cursor.refusal(IN_ORDER, start)
+        if self._stops.read_forbidden():
+            self._check_the_clause_ends(start)
+            return
+        was_open, self._moves.open_ended = self._moves.open_ended, False
+        if self._order():
+            self._has_order = True
+            if has_stops and cursor.sees("first"):
+                raise cursor.refusal(IN_ORDER, start)
+            self._check_the_clause_ends(start)
+            return
+        self._moves.open_ended = was_open
+        cursor.back_to(start)
+        if not self._remarks.read() and not self._chatter.read():
+            raise self._refusal(start)
+
+    def _order(self) -> bool:
+        if self._stops.read_stop() or read_turn(self._cursor, self._things, self._route):
+            return True
+        return self._moves.read() or self._stops.read_errand()
+
+    def _check_the_clause_ends(self, start: int) -> None:
+        cursor = self._cursor
+        cursor.skip(f"{p.COURTESY}|instead(?! of )|first(?= (?:[.,]|and|then) )")
+        is_next_order = cursor.sees(f"{v.LINK}|{v.ORDER}|{v.TURN}|{v.TAKE} {v.A_TURN}|not")
+        if self._route.last and self._route.last.do == "turn" and cursor.sees("to|towards?|until"):
+            return
+        if not is_next_order and not self._chatter.follows_an_order():
+            raise self._refusal(cursor.at if cursor.at > start + 1 else start)
+
+    def _refusal(self, start: int) -> NotUnderstoodError:
+        if self._cursor.sees(_CONDITION):
+            return self._cursor.refusal("The robot cannot weigh conditions or choices. Give one place to go to.", start)
+        return self._cursor.refusal(PLAIN_ADVICE, start)
+
+    def _settle_the_end(self) -> None:
+        """An order without a place takes the one that a remark pointed out."""
+        route = self._route
+        last = route.last
+        if last and last.thing and last.do in ("stop", "go") and not route.turning_round:
+            return
+        if not self._has_order and (thing := self._described()):
+            route.stop(joined([Place(thing)]))
+        elif self._has_order and (mention := self._pointed_out()):
+            route.stop(joined([Place(self._mentions.use(mention))]))
+        elif self._stops.vague_at is not None:
+            self._cursor.at = self._stops.vague_at
+            raise self._cursor.refusal("Name something at that spot, or give a distance.")
+        elif self._moves.open_ended or route.crossing_first or not (last or route.turning_round):
+            raise NotUnderstoodError(f'The goal "{self._text.strip()}" does not say where to stop. {PLAIN_ADVICE}')
+
+    def _described(self) -> Thing | None:
+        """Without an order, the goal is the first thing named. The rest of a view stands round it."""
+        named = [each for each in self._mentions.named if each.is_whole and each.thing not in self._route.shunned]
+        if not named or (len(named) > 1 and not self._remarks.is_view):
+            return None
+        thing, *others = [self._mentions.use(each) for each in named]
+        neighbours = [Relation("next_to", (replace(other, relations=()),)) for other in others]
+        return replace(thing, relations=(*thing.relations, *neighbours))
+
+    def _pointed_out(self) -> Mention | None:
+        remarked = self._mentions.remarked()
+        if len(self._route.steps) > 1:  # a route: "... and stop. The bank will be on your left."
+            later = [each for each in remarked if each.is_whole and (each.at or 0) > self._stops.last_at]
+            return next(iter(later), None)
+        people = [each for each in remarked if is_person(each.thing)]
+        # A bare "stop, there is a child!" must not send the robot to the child.
+        if people and (self._stops.wants_a_place or self._chatter.has_purpose):
+            return people[-1]
+        wholes = [each for each in remarked if each.is_whole]
+        return wholes[-1] if wholes and self._stops.wants_a_place else None

@@ -1,0 +1,206 @@
+"""Orders to move: pass and go."""
+
+import re
+from dataclasses import replace
+
+from preact_nav_core.language.grammar import phrases as p
+from preact_nav_core.language.grammar import verbs as v
+from preact_nav_core.language.grammar.amounts import DISTANCE, NUMBER, read_distance
+from preact_nav_core.language.grammar.cursor import Cursor, either
+from preact_nav_core.language.grammar.meaning import counted_off
+from preact_nav_core.language.grammar.places import Place, joined, read_part, read_place
+from preact_nav_core.language.grammar.route import THIS_JUNCTION, Route
+from preact_nav_core.language.grammar.things import ANOTHER_CLAUSE, ThingReader
+from preact_nav_core.language.steps import Thing
+
+_ONWARDS = either(f"""
+    (?:down|up|along|on|with|following) {p.THE_GROUND}; a?round the (?:bend|curve)
+    straight(?: on| ahead)?; forwards?; ahead(?! of )
+    all the way(?: down| up)?(?! the ); all the way; onwards?; (?:on|over|up|down|back)(?= (?:to|towards?|past|until) )
+    right(?= (?:to|up to|past|through) )
+    on(?= (?:[.,]|and|down|for|through|straight) ); as it (?:curves|bends)(?: to the (?:left|right))?; on the way
+    a (?:little|bit)(?: further| farther)?; {p.COURTESY}; down(?= [.,] ); over(?= and )
+""")
+_THROUGH = "(?:just )?" + either("""
+    through; past; pass; across; beyond; by; under(?:neath)?(?= (?:the|an?) (?:overpass|bridge) )
+    (?:until|as|when|once) you (?:have passed|pass)
+""")
+_CROSS_THE_ROAD = f"(?:cross|crossing|go across|go over) (?:over )?the {p.ROAD}|cross(?: over)?(?= (?:and|,|then) )"
+_SO_FAR = f"{DISTANCE}(?! (?:before|short|past|after|beyond) )"
+_WITHOUT_A_VERB = f"{DISTANCE} (?:forwards?|ahead|straight)|home(?= [.,] )|a?round the (?:bend|curve)"
+_LEAD = (
+    f"at|to(?! {v.ERRAND} )|towards?|(?:just |immediately )?after|{p.WHEN_YOU_REACH}|{p.WHEN_YOU_PASS}|when (?:it|the)"
+)
+_BLOCKS = f"(?:for |down )?(?:{NUMBER}|an?|another) (?:more )?blocks?"
+_NEARLY_TO = either(f"""
+    (?:(?:to )?almost (?:all the way )?(?:down )?to|towards?) (?:the end of the {p.ROAD}|the (?:next )?lights?)
+    almost all the way(?: down)?(?! to )
+""")
+
+
+class Moves:
+    def __init__(self, cursor: Cursor, things: ThingReader, route: Route) -> None:
+        self._cursor, self._things, self._route = cursor, things, route
+        self.open_ended = False  # the last order was "go straight on", to nowhere
+
+    def read(self) -> bool:
+        return self._pass() or self._go() or self._lead_up()
+
+    def _pass(self) -> bool:
+        cursor = self._cursor
+        start = cursor.at
+        if cursor.take(_CROSS_THE_ROAD):
+            if self._route.steps:
+                self._route.pass_by(THIS_JUNCTION)
+            else:
+                self._route.crossing_first = True
+            return True
+        verb = cursor.take(v.PASS)
+        # "Go to the lights, passing a bank" does not say which comes first.
+        last = self._route.last
+        is_aside = verb.startswith("passing") and cursor.word(-2) != "before" and last and last.do != "turn"
+        passed = self._list() if verb else []
+        if not passed:
+            cursor.back_to(start)
+            return False
+        if is_aside and last and last.thing:
+            cursor.set_aside_since(start)
+        else:
+            self._pass_all(passed)
+        self._legs()
+        return True
+
+    def _list(self) -> list[Thing]:
+        cursor = self._cursor
+        things: list[Thing] = []
+        start = cursor.at
+        while not (things and cursor.sees(ANOTHER_CLAUSE)):
+            at = cursor.at
+            thing = self._things.read()
+            if thing is None or (things and cursor.sees("is|are|will|should|may")):
+                break
+            things += _in_turn(thing) if re.search("(?<!just) past ", cursor.words_since(at)) else [thing]
+            start = cursor.at
+            if not cursor.take("(?:, )?(?:and then|and|as well as|then)|,"):
+                break
+        cursor.back_to(start)
+        return things
+
+    def _pass_all(self, things: list[Thing]) -> None:
+        for thing in map(counted_off, things):
+            self._things.mentions.add(thing)
+            self._route.pass_by(thing)
+
+    def _go(self) -> bool:
+        cursor = self._cursor
+        start = cursor.at
+        if cursor.take(v.SEEK):
+            cursor.take("me|us")
+            place = read_part(cursor, self._things)
+            if place is None:
+                cursor.back_to(start)
+                return False
+            self._go_to(place)
+            return True
+        if not cursor.take(f"{v.FOLLOW}|{v.GO}|take(?= {DISTANCE} )") and not self._along("follow"):
+            return False
+        moved = self._legs()
+        if not moved and cursor.sees(f"{p.DETERMINER}|it"):  # "return the book to the library"
+            cursor.back_to(start)
+            return False
+        self.open_ended = not moved
+        return True
+
+    def _along(self, pattern: str) -> bool:
+        """In "along the fence to the gate" the fence is only a hint, for the planner chooses the way."""
+        cursor = self._cursor
+        start = cursor.at
+        if cursor.take(pattern) and self._things.read(depth=1) and cursor.sees("to|until|till|as you"):
+            cursor.set_aside_since(start)
+            return True
+        cursor.back_to(start)
+        return False
+
+    def _legs(self) -> bool:
+        """What follows "go": any number of distances, things to pass and places to reach."""
+        moved = False
+        while True:
+            self._cursor.skip(_ONWARDS)
+            self._along("along|alongside|down|up")
+            if self._cursor.set_aside(f"{_NEARLY_TO}|{p.FRACTION}"):
+                moved = False
+            elif moved and self._route.heading_for and self._cursor.sees(DISTANCE):
+                return moved  # "to the bench 20 metres ahead" does not go on from the bench
+            elif self._leg():
+                moved = True
+            else:
+                return moved
+
+    def _leg(self) -> bool:
+        cursor = self._cursor
+        start = cursor.at
+        if cursor.take(_THROUGH) and (passed := self._list()):
+            self._pass_all(passed)
+            return True
+        cursor.back_to(start)
+        if cursor.sees("a?round"):
+            return False
+        if self._route.heading_for and cursor.take("via|by way of"):
+            via = self._things.read()
+            if via is None:
+                raise cursor.refusal(start=start)
+            self._route.pass_on_the_way(via)
+        elif self._route.last and self._route.last.do == "pass" and cursor.take(f"before {p.REACHING}"):
+            return self._go_to(read_part(cursor, self._things))
+        elif cursor.take("(?:back )?home"):
+            self._go_to(Place(Thing("home", "home", owner="my")))
+        elif cursor.sees("there") and (thing := self._things.mentions.there()):
+            cursor.take("there")
+            self._go_to(Place(thing))
+        elif cursor.sees(_BLOCKS):
+            cursor.take("for|down")
+            return self._go_to(read_part(cursor, self._things))
+        elif cursor.sees(_SO_FAR) and (distance_m := read_distance(cursor)):
+            self._route.advance(distance_m)
+        else:
+            return self._go_to(read_place(cursor, self._things))
+        return True
+
+    def _lead_up(self) -> bool:
+        """A place that opens a clause: "at the lights, ...", "after the bank ...", "then to the bakery"."""
+        cursor = self._cursor
+        start = cursor.at
+        if cursor.take(_THROUGH) and self._route.steps and (passed := self._list()):
+            self._pass_all(passed)
+            self._legs()
+            return True
+        cursor.back_to(start)
+        is_new_leg = not self._route.steps or cursor.word(-1) in ("then", "and")
+        if cursor.take(f"after(?= {DISTANCE} )") or (is_new_leg and cursor.sees(_WITHOUT_A_VERB)):
+            return self._legs()
+        cursor.take("(?:on|back|over|all the way)(?= to )")
+        is_lead = cursor.sees(_LEAD)
+        place = read_place(cursor, self._things) if is_lead else None
+        if place is None:
+            cursor.back_to(start)
+        elif place.where == "after" and "after" in is_lead and not cursor.sees("(?:, )?(?:stop|wait|park)"):
+            self._things.mentions.add(place.thing)
+            self._route.be_past(place.thing)
+        else:
+            self._go_to(place)
+        return place is not None
+
+    def _go_to(self, place: Place | None) -> bool:
+        if place is None:
+            return False
+        place = joined([place])
+        self._things.mentions.add(place.thing)
+        self._route.go(place)
+        return True
+
+
+def _in_turn(thing: Thing) -> list[Thing]:
+    """In "through the lights past the bank", the bank is the next thing to pass."""
+    if not thing.is_junction or not thing.relations or thing.relations[-1].kind != "after":
+        return [thing]
+    return [replace(thing, relations=thing.relations[:-1]), *thing.relations[-1].others]

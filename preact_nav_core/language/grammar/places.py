@@ -1,0 +1,153 @@
+"""Where an order puts the robot: a preposition and a thing."""
+
+from dataclasses import dataclass, replace
+
+from preact_nav_core.language.grammar import phrases as p
+from preact_nav_core.language.grammar.amounts import read_distance
+from preact_nav_core.language.grammar.cursor import Cursor, either
+from preact_nav_core.language.grammar.details import POSTURE
+from preact_nav_core.language.grammar.meaning import is_titled, related
+from preact_nav_core.language.grammar.nouns import end_of, side_in
+from preact_nav_core.language.grammar.things import ThingReader
+from preact_nav_core.language.grammar.words import OPEN_GROUND, ROOM
+from preact_nav_core.language.steps import Relation, RelationKind, Side, Thing, Where
+
+_PREPOSITIONS: dict[str, Where] = {
+    p.OPPOSITE: "opposite",
+    p.BEHIND: "behind",
+    p.IN_FRONT_OF: "in_front_of",
+    p.BEFORE_REACHING: "before",
+    f"{p.AFTER}|{p.WHEN_YOU_PASS}": "after",
+    f"{p.ONE_SIDE_OF}|{p.NEXT_TO}|{p.WHEN_YOU_REACH}|(?:in )?between": "at",
+    "at|to|towards?|into|onto|in|on|inside|with|as far as|until|till": "at",
+}
+_PARTS: dict[str, Where] = {
+    f"the (?:far )?end of(?! (?:the|this|that) (?:next )?{p.ROAD} )": "after",
+    "the (?:start|beginning|front edge) of": "before",
+    "the front of": "in_front_of",
+    "the (?:back|rear) of": "behind",
+    "the (?:middle|cent(?:er|re)|edge|side|foot|bottom|base) of|the intersection of(?= the )": "at",
+}
+_ROAD_ENDS = either(f"""
+    (?:when|where|until|as soon as) (?:it|the {p.ROAD}) (?:ends|dead ends|ts); as far as you can(?: go)?
+    (?:when|until|as soon as) you can not(?: go)?(?: straight| any| on)? (?:any ?more|further|farther)
+    to the end(?! of )
+""")
+_VERBS: dict[str, Where] = {
+    f"(?:is|are|will be|may be)(?: {POSTURE})?(?: now| in front)?": "at",
+    "starts|begins|is starting": "before",
+    "ends": "after",
+}
+_AS_RELATION: dict[Where, RelationKind] = {
+    "at": "next_to",
+    "before": "before",
+    "after": "after",
+    "behind": "behind",
+    "in_front_of": "in_front_of",
+    "opposite": "opposite",
+}
+
+
+@dataclass(frozen=True)
+class Place:
+    thing: Thing
+    where: Where = "at"
+    offset_m: float | None = None
+    beside: Side | None = None
+    is_inside: bool = False  # "in" or "on" the thing
+
+    def as_relation(self) -> Relation:
+        return Relation(_AS_RELATION[self.where], (self.thing,), side=self.beside)
+
+
+def read_place(cursor: Cursor, things: ThingReader) -> Place | None:
+    """Leaves the cursor where it was if there is none."""
+    start = cursor.at
+    cursor.skip(f"{p.DEGREE}(?! of )")
+    offset_m = read_distance(cursor)
+    place = _where_it_is(cursor, things) or _by_preposition(cursor, things)
+    if place is None or (offset_m and place.where == "at" and not place.beside):
+        cursor.back_to(start)
+        return None
+    return replace(place, offset_m=offset_m)
+
+
+def _where_it_is(cursor: Cursor, things: ThingReader) -> Place | None:
+    """As in "where the van is parked" and "when the fence ends"."""
+    start = cursor.at
+    if cursor.take(_ROAD_ENDS):
+        return Place(things.described(end_of("road")))
+    lead = cursor.take(f"(?:(?:to|at|near|close to|{p.WHEN_YOU_REACH}) )?(?:the place )?where|when|as")
+    thing = things.read() if lead and not cursor.sees("you|we|i") else None
+    for pattern, where in _VERBS.items():
+        if thing and (where != "at" or lead.endswith("where")) and cursor.take(pattern):
+            return Place(things.described(thing), where)
+    cursor.back_to(start)
+    return None
+
+
+def _by_preposition(cursor: Cursor, things: ThingReader) -> Place | None:
+    for pattern, where in _PREPOSITIONS.items():
+        if words := cursor.take(pattern):
+            place = read_part(cursor, things, where)
+            if place and words.endswith("between") and cursor.take("and") and (second := things.read()):
+                return Place(related(place.thing, Relation("next_to", (second,))))
+            return place and replace(place, beside=side_in(words), is_inside=words in ("in", "on"))
+    return None
+
+
+def read_part(cursor: Cursor, things: ThingReader, where: Where = "at") -> Place | None:
+    """A thing, or a part of one: "the end of the park"."""
+    start = cursor.at
+    part = next((meaning for pattern, meaning in _PARTS.items() if cursor.take(pattern)), "at")
+    thing = None if cursor.sees(f"{p.THE_GROUND}(?! (?:on|to|with|after|before) )|the way") else things.read()
+    if thing is None:
+        cursor.back_to(start)
+        return None
+    if thing.kind.removeprefix("far ") in ("end", "side", "middle", "rest"):
+        raise cursor.refusal("Name the thing that is meant.", start)
+    if thing.is_junction and where == "in_front_of":
+        where = "before"
+    return Place(thing, part if where == "at" else where)
+
+
+def joined(places: list[Place]) -> Place:
+    """Several phrases for one spot. The best landmark leads, and the others say where it is."""
+    places = [each for place in places for each in _unfolded(place)]
+    landmarks = [place for place in places if not place.thing.is_junction]
+    nearest = [place for place in landmarks if place.where in ("at", "in_front_of")]
+    if len(places) == 1:
+        return places[0]
+    lead = (nearest or landmarks or places)[0]
+    relations = [place.as_relation() for place in places if place is not lead]
+    return replace(lead, thing=related(lead.thing, *relations))
+
+
+def _unfolded(place: Place) -> list[Place]:
+    """In "the space behind the van", "before the lights, by the bank" and "Mrs Lee at the bank", the latter leads."""
+    thing = place.thing
+    is_plain = not (thing.name or thing.number or thing.colours)
+    is_room = is_plain and (thing.kind.removeprefix("parking ") in ROOM or (place.is_inside and _is_open(thing)))
+    is_addressee = not thing.kind and is_titled(thing)
+    is_hint = thing.is_junction and place.where != "at"
+    if not thing.relations or not (is_room or is_addressee or is_hint):
+        return [place]
+    first, *others = thing.relations
+    if first.negated or first.kind == "between" or thing.exclusions or (thing.ordinal and not is_hint):
+        return [place]
+    where: Where = "at" if first.kind == "next_to" else first.kind
+    landmark = related(first.others[0], *others)
+    if is_hint:
+        return [replace(place, thing=replace(thing, relations=())), Place(landmark, where, beside=first.side)]
+    return [on_side(Place(landmark, where, beside=first.side), thing.side)]
+
+
+def _is_open(thing: Thing) -> bool:
+    return thing.kind.rpartition(" ")[2] in OPEN_GROUND
+
+
+def on_side(place: Place, side: Side | None) -> Place:
+    """The side is the robot's. What it stops opposite is on the other."""
+    if side and place.where == "opposite":
+        side = "left" if side == "right" else "right"
+    return replace(place, thing=replace(place.thing, side=place.thing.side or side))
