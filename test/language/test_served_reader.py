@@ -1,0 +1,75 @@
+"""A served VLM reads the goal. The server is a script on loopback."""
+
+import json
+from contextlib import contextmanager
+
+import pytest
+from loopback import answering
+
+from preact_nav_core.language.reader import read_instruction
+from preact_nav_core.language.refusal import NotUnderstoodError
+from preact_nav_core.language.steps import Relation, Step, Thing
+from preact_nav_core.settings import Settings
+
+GERMAN = "Bieg links ab und halte an der roten Tür neben Aldi"
+DOOR = {"words": "Red door", "kind": "door", "colours": ["red"]}
+BY_ALDI = {"kind": "next_to", "others": [{"words": "aldi", "name": "Aldi"}]}
+
+
+def reading(*steps, not_understood=""):
+    return json.dumps({"not_understood": not_understood, "steps": steps})
+
+
+@contextmanager
+def server(reply, status=200):
+    """Gives the settings, and the requests so far."""
+    requests = []
+
+    def answer(_, body):
+        requests.append(json.loads(body))
+        message = {"choices": [{"message": {"content": reply}, "finish_reason": "stop"}]}
+        return status, message, {"Content-Type": "application/json"}
+
+    with answering(answer) as address:
+        yield Settings().changed({"reasoner.backend": "openai", "reasoner.url": f"{address}/v1"}), requests
+
+
+def test_the_reply_becomes_the_instruction():
+    reply = reading({"do": "turn", "side": "left"}, {"do": "stop", "thing": DOOR | {"relations": [BY_ALDI]}})
+    with server(reply) as (settings, requests):
+        instruction = read_instruction(GERMAN, settings)
+    door = Thing("red door", "door", ("red",), relations=(Relation("next_to", (Thing("aldi", name="Aldi"),)),))
+    assert instruction.steps == (Step("turn", side="left"), Step("stop", door))
+    assert instruction.read_by == "vlm"
+    assert GERMAN in json.dumps(requests[0]["messages"], ensure_ascii=False)
+    assert "steps" in requests[0]["response_format"]["json_schema"]["schema"]["required"]
+
+
+def test_the_models_refusal_stands_even_where_the_grammar_could_read_the_words():
+    with server(reading(not_understood="usual bakery")) as (settings, _), pytest.raises(NotUnderstoodError) as refusal:
+        read_instruction("go to the bakery", settings)
+    assert '"usual bakery"' in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("reply", "fault"),
+    [
+        ("Gern!", "not the JSON"),
+        (reading(), "last step is not a stop"),
+        (reading({"do": "turn"}, {"do": "stop"}), "a turn has a side"),
+        (reading({"do": "pass"}, {"do": "stop"}), "no thing"),
+        (reading({"do": "go", "distance_m": -2.0}, {"do": "stop"}), "greater than 0"),
+        (reading({"do": "stop", "thing": DOOR | {"relations": [BY_ALDI | {"kind": "between"}]}}), "takes 2"),
+        (reading({"do": "stop", "thing": DOOR | {"name": "Lidl"}}), "not in the goal"),
+    ],
+)
+def test_a_faulty_reply_is_not_driven_by(reply, fault):
+    with server(reply) as (settings, _), pytest.raises(NotUnderstoodError, match=fault):
+        read_instruction(GERMAN, settings)
+
+
+def test_the_grammar_stands_in_for_a_failed_server_and_says_so(caplog):
+    with server("", status=404) as (settings, _):
+        instruction = read_instruction("go to the bakery", settings)
+    assert (instruction.read_by, instruction.steps[0].thing.words) == ("grammar", "bakery")
+    assert "The VLM could not read the goal" in caplog.text
