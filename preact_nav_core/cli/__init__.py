@@ -4,7 +4,21 @@ import sys
 
 import typer
 
-from preact_nav_core.cli import bench, convert, doctor, goal, inspect, pause, probe, replay, report, score, sim, up
+from preact_nav_core.cli import (
+    bench,
+    convert,
+    doctor,
+    goal,
+    inspect,
+    pause,
+    probe,
+    replay,
+    report,
+    score,
+    sim,
+    understand,
+    up,
+)
 from preact_nav_core.errors import PreactError
 
 app = typer.Typer(
@@ -18,6 +32,7 @@ app.add_typer(up.up, name="up")
 for _command in (
     sim.sim,
     goal.goal,
+    understand.understand,
     pause.pause,
     pause.resume,
     replay.replay,

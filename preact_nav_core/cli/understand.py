@@ -1,0 +1,55 @@
+"""`preact-nav understand`."""
+
+import json
+import sys
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from preact_nav_core.cli.options import Pairs, Profile
+
+if TYPE_CHECKING:
+    from preact_nav_core.language.steps import Instruction
+
+
+def understand(
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help="Goals, each in its own quotation marks.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each.")] = False,
+    profile: Profile = "cpu",
+    pairs: Pairs = None,
+) -> None:
+    """Show how each goal is read, without driving."""
+    from preact_nav_core.language.echo import echo
+    from preact_nav_core.language.reader import read_instruction
+    from preact_nav_core.language.refusal import NotUnderstoodError
+    from preact_nav_core.settings import load_settings
+    from preact_nav_core.vlm import load_chat
+
+    settings = load_settings(profile, pairs or ())
+    chat = load_chat(settings) if settings.reasoner.backend == "openai" else None
+    any_refused = False
+    for text in texts:
+        try:
+            instruction = read_instruction(text, settings, chat)
+        except NotUnderstoodError as refusal:
+            any_refused = True
+            _show_refusal(text, str(refusal), as_json=as_json)
+        else:
+            print(json.dumps(_as_json(instruction, echo(instruction))) if as_json else echo(instruction), flush=True)
+    if any_refused and not as_json:
+        raise typer.Exit(1)
+
+
+def _show_refusal(text: str, reason: str, *, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps({"text": text, "understood": False, "reason": reason, "steps": []}), flush=True)
+    else:
+        print(f"preact-nav: {reason}", file=sys.stderr)
+
+
+def _as_json(instruction: "Instruction", said: str) -> dict[str, object]:
+    fields = asdict(instruction)
+    for step in fields["steps"]:
+        step["target"] = step["thing"]["words"] if step["thing"] else None
+    return {"text": instruction.text, "understood": True, "reason": "", "echo": said} | fields
