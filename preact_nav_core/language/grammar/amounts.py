@@ -24,7 +24,7 @@ _ROUGHLY = "(?:(?:for|another|about|around|roughly|approximately|exactly|just) )
 _UNIT = f"(?:{'|'.join(_UNITS_M)})"
 DISTANCE = f"{_ROUGHLY}(?:{NUMBER}(?: and a half| (?:or|to) {NUMBER})?|{'|'.join(_VAGUE)}) (?:more )?{_UNIT}"
 ORDINAL = rf"(?:{'|'.join(ORDINALS)}|[1-9]\d?(?:st|nd|rd|th))"
-_FIRST = "(?:next|following|nearest|closest|immediate|upcoming)"
+_FIRST = "(?:next|following|nearest|closest|immediate|upcoming|initial)"
 _LAST = "(?:last|final|farthest|furthest)"
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from preact_nav_core.language.grammar import phrases as p
 from preact_nav_core.language.grammar import verbs as v
 from preact_nav_core.language.grammar import words as w
+from preact_nav_core.language.grammar.amounts import ORDINAL
 from preact_nav_core.language.grammar.cursor import Cursor, either
 from preact_nav_core.language.grammar.meaning import is_person
 from preact_nav_core.language.grammar.mentions import Mention
@@ -15,26 +16,28 @@ from preact_nav_core.language.grammar.route import Route
 from preact_nav_core.language.grammar.things import ThingReader
 
 _PURPOSE = either(f"""
-    so(?: that)? (?:i|we|he|she|they|you); because; as i; since; (?:in order )?to (?:{v.ERRAND}|get|wait|make|have|meet)
+    so(?: that)? (?:i|we|he|she|they|you|{p.DETERMINER})
+    because; as i; since; (?:in order )?{v.TO_DO}(?! (?:{v.GO}|{v.PASS}|turn|avoid) )
 """)
 # These may follow an order without a comma.
-_ASIDE = either(f"""
+ASIDE = either(f"""
     {_PURPOSE}; (?:i|we) (?:need|want|have to|will|would|am|are|must|know); (?:it|he|she) is; its (?:the|an?|on|next)
     {THERE_IS}
 """)
 _FINITE = f"(?:{'|'.join(w.AUXILIARIES)})"
 _LISTED_SUBJECT = f"§(?: (?:,|and|or) §)+ {_FINITE}"
-_HINT = "(?:where|which|as|before) (?:it|is|has|there|the|an?|you(?! (?:go|turn|take|stop|make) ))"
 _SUBJECT = either(f"""
     i; we; he; she; they; it; its; you; that; this; there; maybe; perhaps; sorry; watch out; {_LISTED_SUBJECT}
     {p.DETERMINER} [^.,]* {_FINITE}
     (?!(?:{"|".join(w.GRAMMAR_WORDS)}) )[^ .,]+(?: [^ .,]+)? {_FINITE}
 """)
-_NEXT_ORDER = f"{p.END}|(?:and|then) (?:{v.ORDER}|{v.GO}|{v.TURN}|then)|(?<!to )(?<!can )(?<!not )(?<!the ){v.ORDER}"
+_IN_A_REMARK = "(?<!to )(?<!can )(?<!not )(?<!the )(?<!am )(?<!is )(?<!are )(?<!you )"
+_NEXT_ORDER = f"{p.END}|(?:and|then) (?:{v.ORDER}|{v.GO}|{v.TURN}|then)|{_IN_A_REMARK}{v.ORDER}"
 _CORRECTS = re.compile(
     r"\b(?:instead|rather|except|avoid|wrong|actually|meant?|unless|otherwise|changed?|cancel|moved|closed|never mind"
     r"|(?<!see )(?<!confirm )(?<!check )(?<!ask )if|but first|before that|on the way|other (?:one|side|way)"
-    r"|not (?:the|that|this|there|at|to|go|stop|want|cross|use|take)|(?:come|go) back|upstairs|downstairs)\b"
+    r"|not (?:the|that|this|there|at|to|go|stop|want|cross|use|take)|(?:come|go) back|upstairs|downstairs"
+    r"|you turn (?:left|right))\b"
 )
 _PLACES = re.compile(
     r"\b(?:left|right(?! (?:now|away|here|there))|next (?:to|door)|opposite|behind|between|across|near|beside"
@@ -43,6 +46,14 @@ _PLACES = re.compile(
     r"|(?:sitting|standing|waiting|be|am|is|are) (?:at|by|outside|under)"
     r"|(?:back|side|front|rear) (?:door|entrance|gate)|\d+(?! (?:minute|second|am|pm)))\b"
 )
+_MOVES = re.compile(
+    r"\b(?:left|right|turn\w*|through|cross\w*|another|other|more|not|no|or|when|until|stop\w*|back|around|destination"
+    rf"|{ORDINAL}|last|two|three|four|five|\d+|go|take|make|pass|past|keep|stay|follow|veer\w*|shift|merge|enter)\b"
+)
+# Standing alone, anything else may be an order: "climb the stairs".
+_DESCRIBES = f"where|which|as|with|on|in|[a-z]+ing|[^.,]* {_FINITE}|[^.,]* {p.SIDE}"
+_FORESEES = r"\b(?:will|should|may|might)\b"
+_AFTERWARDS = f"(?:so (?:that )?(?:i|we) can|(?:i|we) (?:want|need|have|would like) to|i will) (?:{v.ERRAND}|use)"
 
 
 class _Doubt(NamedTuple):
@@ -51,6 +62,7 @@ class _Doubt(NamedTuple):
     at: int
     steps_before: int
     mention: Mention | None  # the thing that it was about, which an order may yet take up
+    is_harmless: bool = False
 
 
 class Chatter:
@@ -63,10 +75,11 @@ class Chatter:
         cursor = self._cursor
         start = cursor.at
         is_purpose = bool(cursor.sees(f"{_PURPOSE}|{v.ERRAND}"))
-        is_hint = self._sees_a_hint()
-        if not is_purpose and not is_hint and not cursor.sees(_SUBJECT):
+        if not is_purpose and not cursor.sees(_SUBJECT):
             return False
         self.has_purpose = self.has_purpose or bool(cursor.sees("so|to|in order to|pick|say"))
+        last = self._route.last
+        is_afterwards = bool(last and last.do == "stop" and last.thing and cursor.sees(_AFTERWARDS))
         loose = []
         end = start + len(cursor.sees(_LISTED_SUBJECT).split())
         while cursor.at <= start or cursor.at < end or not cursor.sees(_NEXT_ORDER):
@@ -77,27 +90,43 @@ class Chatter:
         if _CORRECTS.search(cursor.words_since(start)):
             raise cursor.refusal("Give one plain order, without conditions or second thoughts.", start)
         cursor.set_aside_since(start)
-        if is_hint or _PLACES.search(" ".join(loose)):
-            self._doubts.append(_Doubt(start, len(self._route.steps), None))
+        if _PLACES.search(" ".join(loose)):
+            self._doubts.append(_Doubt(start, len(self._route.steps), None, is_afterwards or self._confirms(start)))
         return True
 
-    def follows_an_order(self) -> bool:
-        return bool(self._cursor.sees(_ASIDE)) or self._sees_a_hint()
+    def read_hint(self) -> bool:
+        """Directions describe the way: "where the road bends". Such words are set aside if they move nothing."""
+        cursor = self._cursor
+        start = cursor.at
+        is_apart = cursor.word(-1) in (".", ",", "and", "then")
+        if not self._route.is_directions or (is_apart and not cursor.sees(_DESCRIBES)):
+            return False
+        plain = []
+        while cursor.at == start or not cursor.sees(_NEXT_ORDER):
+            if not cursor.take(f"{p.SIDE}|{p.AT_A_CORNER}"):
+                plain.append(cursor.take_token().word)
+        if _MOVES.search(" ".join(plain)) or _CORRECTS.search(" ".join(plain)):
+            cursor.back_to(start)
+            return False
+        cursor.set_aside_since(start)
+        self._doubts.append(_Doubt(start, len(self._route.steps), None, self._confirms(start)))
+        return True
 
-    def _sees_a_hint(self) -> bool:
-        """Along a route: "where the road bends", "which is very close"."""
+    def _confirms(self, start: int) -> bool:
+        """As "you should see a bank" does, after the place to stop has been given."""
         last = self._route.last
-        on_a_route = last and (last.do in ("pass", "turn") or (last.thing and last.thing.is_junction))
-        return bool(on_a_route and self._cursor.sees(_HINT))
+        is_given = bool(last and last.do == "stop" and last.thing and self._route.is_directions)
+        is_apart = self._cursor.word(start - self._cursor.at - 1) in (".", ",")
+        return is_given and is_apart and bool(re.search(_FORESEES, self._cursor.words_since(start)))
 
     def _mention(self, start: int, *, is_subject: bool) -> bool:
-        """The subject, or any person: "I must speak to the man on the right"."""
+        """The subject, the first thing named, or any person: "I must speak to the man on the right"."""
         cursor = self._cursor
         at = cursor.at
         if pronoun := cursor.sees("him|her"):
             self._things.mentions.meant_by(pronoun)  # "I see Nina. Pick her up" shows who Nina is
-        noun = read_noun(cursor) if is_subject or cursor.sees(p.DETERMINER) else None
-        if noun is None or not (is_subject or is_person(noun)):
+        noun = read_noun(cursor) if is_subject or cursor.sees(p.DETERMINER) or cursor.word(-1) == "whose" else None
+        if noun is None or not (is_subject or is_person(noun) or not self._things.mentions.named):
             cursor.back_to(at)
             return False
         mention = self._things.mentions.add(self._things.described(noun), at, is_whole=False)
@@ -111,6 +140,6 @@ class Chatter:
             later = self._route.steps[doubt.steps_before :]
             on_the_way = doubt.steps_before and any(step.thing or step.do != "stop" for step in later)
             taken_up = doubt.mention and doubt.mention.at is None
-            if not on_the_way and not taken_up:
+            if not (on_the_way or taken_up or doubt.is_harmless):
                 self._cursor.at = doubt.at
                 raise self._cursor.refusal("Put what matters about the place into the order itself.")

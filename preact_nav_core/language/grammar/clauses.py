@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from preact_nav_core.language.grammar import phrases as p
 from preact_nav_core.language.grammar import verbs as v
-from preact_nav_core.language.grammar.chatter import Chatter
+from preact_nav_core.language.grammar.chatter import ASIDE, Chatter
 from preact_nav_core.language.grammar.cursor import Cursor
+from preact_nav_core.language.grammar.forbidden import read_forbidden
 from preact_nav_core.language.grammar.meaning import is_person
 from preact_nav_core.language.grammar.mentions import Mention
 from preact_nav_core.language.grammar.moves import Moves
@@ -22,6 +23,7 @@ from preact_nav_core.language.refusal import PLAIN_ADVICE, NotUnderstoodError, n
 from preact_nav_core.language.steps import Instruction, Relation, Thing
 
 _INTERNATIONAL = frozenset(["a", "i", "in", "me", "no", "do", "an", "so", "am", "park", "stop"])
+_GOING_THROUGH = "(?:which|that) you (?:will )?go through"
 _CONDITION = "if|unless|or|otherwise|when|whenever|once|while|until"
 
 
@@ -59,6 +61,7 @@ class _Reading:
         self._text, self._cursor = text, cursor
         self._route = Route()
         self._has_order = False
+        self._last_move_at = 0
         self._things = things = ThingReader(cursor)
         self._mentions = things.mentions
         self._moves = Moves(cursor, things, self._route)
@@ -87,19 +90,21 @@ class _Reading:
         has_stops = any(step.thing and not step.thing.is_junction for step in self._route.steps)
         if has_stops and "first" in (cursor.word(-1), cursor.word(-2) if cursor.word(-1) == "," else ""):
             raise cursor.refusal(IN_ORDER, start)
-        if self._stops.read_forbidden():
+        if read_forbidden(cursor, self._things, self._route):
             self._check_the_clause_ends(start)
             return
         was_open, self._moves.open_ended = self._moves.open_ended, False
         if self._order():
             self._has_order = True
+            if not self._route.last or self._route.last.do != "stop":
+                self._last_move_at = start
             if has_stops and cursor.sees("first"):
                 raise cursor.refusal(IN_ORDER, start)
             self._check_the_clause_ends(start)
             return
         self._moves.open_ended = was_open
         cursor.back_to(start)
-        if not self._remarks.read() and not self._chatter.read():
+        if not self._remarks.read() and not self._chatter.read() and not self._chatter.read_hint():
             raise self._refusal(start)
 
     def _order(self) -> bool:
@@ -110,10 +115,10 @@ class _Reading:
     def _check_the_clause_ends(self, start: int) -> None:
         cursor = self._cursor
         cursor.skip(f"{p.COURTESY}|instead(?! of )|first(?= (?:[.,]|and|then) )")
-        is_next_order = cursor.sees(f"{v.LINK}|{v.ORDER}|{v.TURN}|{v.TAKE} {v.A_TURN}|not")
+        is_next_order = cursor.sees(f"{v.LINK}|{v.ORDER}|{v.TURN}|{v.TAKE} {v.A_TURN}|not|{_GOING_THROUGH}")
         if self._route.last and self._route.last.do == "turn" and cursor.sees("to|towards?|until"):
             return
-        if not is_next_order and not self._chatter.follows_an_order():
+        if not is_next_order and not cursor.sees(ASIDE) and not self._chatter.read_hint():
             raise self._refusal(cursor.at if cursor.at > start + 1 else start)
 
     def _refusal(self, start: int) -> NotUnderstoodError:
@@ -149,8 +154,9 @@ class _Reading:
     def _pointed_out(self) -> Mention | None:
         remarked = self._mentions.remarked()
         if len(self._route.steps) > 1:  # a route: "... and stop. The bank will be on your left."
-            later = [each for each in remarked if each.is_whole and (each.at or 0) > self._stops.last_at]
-            return next(iter(later), None)
+            later = [each for each in remarked if each.is_whole and (each.at or 0) > self._last_move_at]
+            is_named_last = any(words.endswith("destination") for words in self._cursor.unused())
+            return next(reversed(later) if is_named_last else iter(later), None)
         people = [each for each in remarked if is_person(each.thing)]
         # A bare "stop, there is a child!" must not send the robot to the child.
         if people and (self._stops.wants_a_place or self._chatter.has_purpose):

@@ -54,7 +54,9 @@ def _position(cursor: Cursor, thing: Thing) -> Thing | None:
         return replace(thing, across_street=False)
     if cursor.take("(?:closest|nearest)(?: to (?:us|me|you|here))?(?= (?:[.,]|and|on) )|next door(?! to )"):
         return replace(thing, ordinal=1)
-    if cursor.take(f"{p.AHEAD}|there(?! (?:is|are|will|should) )|here(?! is )|of mine|as well(?! as )|{p.SOON_AFTER}"):
+    if cursor.take(
+        f"{p.AHEAD}|there(?! (?:is|are|will|should|may|might) )|here(?! is )|of mine|as well(?! as )|{p.SOON_AFTER}"
+    ):
         return thing
     if cursor.take("(?:the|your) destination(?= [.,] )|(?:very )?close(?= [.,] )"):
         return thing

@@ -122,7 +122,7 @@ def merged(thing: Thing, more: Thing) -> Thing:
         across_street=thing.across_street if more.across_street is None else more.across_street,
         ordinal=more.ordinal or thing.ordinal,
         relations=thing.relations + more.relations,
-        exclusions=thing.exclusions + more.exclusions,
+        exclusions=thing.exclusions + tuple(another(thing, each) for each in more.exclusions),
         is_junction=thing.is_junction or more.is_junction,
         owner=thing.owner or more.owner,
     )
@@ -130,9 +130,10 @@ def merged(thing: Thing, more: Thing) -> Thing:
 
 def without_addressee(thing: Thing) -> Thing:
     """Mrs Lee's name is not on the door of number 7."""
-    if thing.kind or not thing.number or not is_titled(thing):
+    is_addressee = thing.kind == "person" or (not thing.kind and is_titled(thing))
+    if not is_addressee or not thing.number:
         return thing
-    return replace(thing, words=f"number {thing.number.lower()}", name="")
+    return replace(thing, words=f"number {thing.number.lower()}", kind="", name="", owner="")
 
 
 def singular(noun: str) -> str:

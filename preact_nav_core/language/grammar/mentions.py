@@ -98,7 +98,7 @@ class Mentions:
 
 def _may_be_same(earlier: Thing, later: Thing) -> bool:
     same_kind = earlier.kind.split()[-1:] == later.kind.split()[-1:] and later.kind not in ROOM
-    same_kind = same_kind or (not earlier.kind and later.words in ("building", "shop", "store"))
+    same_kind = same_kind or (not earlier.kind and not later.ordinal and later.words in ("building", "shop", "store"))
     if not same_kind and not (later.kind == "person" and is_person(earlier)):
         return False
     pairs = [

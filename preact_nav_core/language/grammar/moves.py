@@ -1,37 +1,43 @@
 """Orders to move: pass and go."""
 
-import re
-from dataclasses import replace
-
 from preact_nav_core.language.grammar import phrases as p
 from preact_nav_core.language.grammar import verbs as v
 from preact_nav_core.language.grammar.amounts import DISTANCE, NUMBER, read_distance
 from preact_nav_core.language.grammar.cursor import Cursor, either
-from preact_nav_core.language.grammar.meaning import counted_off
+from preact_nav_core.language.grammar.passed import read_passed
 from preact_nav_core.language.grammar.places import Place, joined, read_part, read_place
 from preact_nav_core.language.grammar.route import THIS_JUNCTION, Route
-from preact_nav_core.language.grammar.things import ANOTHER_CLAUSE, ThingReader
+from preact_nav_core.language.grammar.things import ThingReader
 from preact_nav_core.language.steps import Thing
 
 _ONWARDS = either(f"""
     (?:down|up|along|on|with|following) {p.THE_GROUND}; a?round the (?:bend|curve)
     straight(?: on| ahead)?; forwards?; ahead(?! of )
     all the way(?: down| up)?(?! the ); all the way; onwards?; (?:on|over|up|down|back)(?= (?:to|towards?|past|until) )
+    down(?= (?:through|and) ); for (?:quite )?a while; for (?:a few|several|some) blocks
     right(?= (?:to|up to|past|through) )
-    on(?= (?:[.,]|and|down|for|through|straight) ); as it (?:curves|bends)(?: to the (?:left|right))?; on the way
+    on(?= (?:[.,]|and|down|for|through|straight) ); as it (?:curves|bends|turns)(?: to the (?:left|right))?; on the way
     a (?:little|bit)(?: further| farther)?; {p.COURTESY}; down(?= [.,] ); over(?= and )
 """)
 _THROUGH = "(?:just )?" + either("""
     through; past; pass; across; beyond; by; under(?:neath)?(?= (?:the|an?) (?:overpass|bridge) )
     (?:until|as|when|once) you (?:have passed|pass)
 """)
-_CROSS_THE_ROAD = f"(?:cross|crossing|go across|go over) (?:over )?the {p.ROAD}|cross(?: over)?(?= (?:and|,|then) )"
+_CROSS_THE_ROAD = either(f"""
+    (?:cross|crossing|go across|go over) (?:over )?the {p.ROAD}(?: {p.AHEAD})?(?: to the other side)?
+    cross(?: over)?(?= (?:and|,|then) )
+""")
+_THROUGH_IT = either("""
+    (?:(?:which|that) you (?:will )?)?(?:go|going|pass|continue)(?: straight)? through(?= (?:[.,]|and|then|with) )
+    (?:go|going|pass) through both(?: of them)?(?= (?:[.,]|and|then|you) )
+""")
 _SO_FAR = f"{DISTANCE}(?! (?:before|short|past|after|beyond) )"
 _WITHOUT_A_VERB = f"{DISTANCE} (?:forwards?|ahead|straight)|home(?= [.,] )|a?round the (?:bend|curve)"
-_LEAD = (
-    f"at|to(?! {v.ERRAND} )|towards?|(?:just |immediately )?after|{p.WHEN_YOU_REACH}|{p.WHEN_YOU_PASS}|when (?:it|the)"
-)
-_BLOCKS = f"(?:for |down )?(?:{NUMBER}|an?|another) (?:more )?blocks?"
+_LEAD = either(f"""
+    at; to(?! {v.ERRAND} ); towards?; (?:just |right )?before(?= the ); (?:just |immediately )?after
+    {p.WHEN_YOU_REACH}; {p.WHEN_YOU_PASS}; when (?:it|the)
+""")
+_BLOCKS = f"(?:for |down |up )?(?:(?:another )?{NUMBER}|an?|another) (?:more )?(?:blocks?|lights|intersections)"
 _NEARLY_TO = either(f"""
     (?:(?:to )?almost (?:all the way )?(?:down )?to|towards?) (?:the end of the {p.ROAD}|the (?:next )?lights?)
     almost all the way(?: down)?(?! to )
@@ -55,11 +61,14 @@ class Moves:
             else:
                 self._route.crossing_first = True
             return True
+        if self._route.heading_for and cursor.take(_THROUGH_IT):
+            self._route.pass_by(self._things.described(THIS_JUNCTION))
+            return True
         verb = cursor.take(v.PASS)
         # "Go to the lights, passing a bank" does not say which comes first.
         last = self._route.last
         is_aside = verb.startswith("passing") and cursor.word(-2) != "before" and last and last.do != "turn"
-        passed = self._list() if verb else []
+        passed = read_passed(cursor, self._things) if verb else []
         if not passed:
             cursor.back_to(start)
             return False
@@ -70,24 +79,8 @@ class Moves:
         self._legs()
         return True
 
-    def _list(self) -> list[Thing]:
-        cursor = self._cursor
-        things: list[Thing] = []
-        start = cursor.at
-        while not (things and cursor.sees(ANOTHER_CLAUSE)):
-            at = cursor.at
-            thing = self._things.read()
-            if thing is None or (things and cursor.sees("is|are|will|should|may")):
-                break
-            things += _in_turn(thing) if re.search("(?<!just) past ", cursor.words_since(at)) else [thing]
-            start = cursor.at
-            if not cursor.take("(?:, )?(?:and then|and|as well as|then)|,"):
-                break
-        cursor.back_to(start)
-        return things
-
     def _pass_all(self, things: list[Thing]) -> None:
-        for thing in map(counted_off, things):
+        for thing in things:
             self._things.mentions.add(thing)
             self._route.pass_by(thing)
 
@@ -129,8 +122,8 @@ class Moves:
             self._along("along|alongside|down|up")
             if self._cursor.set_aside(f"{_NEARLY_TO}|{p.FRACTION}"):
                 moved = False
-            elif moved and self._route.heading_for and self._cursor.sees(DISTANCE):
-                return moved  # "to the bench 20 metres ahead" does not go on from the bench
+            elif moved and self._route.heading_for and self._cursor.sees(f"{DISTANCE}|{v.TO_DO}"):
+                return moved  # neither "20 metres ahead" nor "to buy bread" goes on from the place
             elif self._leg():
                 moved = True
             else:
@@ -139,7 +132,7 @@ class Moves:
     def _leg(self) -> bool:
         cursor = self._cursor
         start = cursor.at
-        if cursor.take(_THROUGH) and (passed := self._list()):
+        if cursor.take(_THROUGH) and (passed := read_passed(cursor, self._things)):
             self._pass_all(passed)
             return True
         cursor.back_to(start)
@@ -158,7 +151,7 @@ class Moves:
             cursor.take("there")
             self._go_to(Place(thing))
         elif cursor.sees(_BLOCKS):
-            cursor.take("for|down")
+            cursor.skip(f"for|down|up|another(?= {NUMBER} )")
             return self._go_to(read_part(cursor, self._things))
         elif cursor.sees(_SO_FAR) and (distance_m := read_distance(cursor)):
             self._route.advance(distance_m)
@@ -170,7 +163,7 @@ class Moves:
         """A place that opens a clause: "at the lights, ...", "after the bank ...", "then to the bakery"."""
         cursor = self._cursor
         start = cursor.at
-        if cursor.take(_THROUGH) and self._route.steps and (passed := self._list()):
+        if cursor.take(_THROUGH) and self._route.steps and (passed := read_passed(cursor, self._things)):
             self._pass_all(passed)
             self._legs()
             return True
@@ -178,17 +171,22 @@ class Moves:
         is_new_leg = not self._route.steps or cursor.word(-1) in ("then", "and")
         if cursor.take(f"after(?= {DISTANCE} )") or (is_new_leg and cursor.sees(_WITHOUT_A_VERB)):
             return self._legs()
-        cursor.take("(?:on|back|over|all the way)(?= to )")
+        if cursor.word(-1) == "and" and cursor.sees("all the way") and self._route.steps:
+            return self._legs()
+        cursor.take("(?:on|back|over)(?= to )")
+        if cursor.sees(v.TO_DO) and not is_new_leg:
+            return False  # "stop to offer help"
         is_lead = cursor.sees(_LEAD)
         place = read_place(cursor, self._things) if is_lead else None
-        if place is None:
+        if place is None or (place.where == "before" and not cursor.sees(f"(?:, )?(?:{v.LEAD_IN} )?(?:stop|turn)")):
             cursor.back_to(start)
-        elif place.where == "after" and "after" in is_lead and not cursor.sees("(?:, )?(?:stop|wait|park)"):
+            return False
+        if place.where == "after" and "after" in is_lead and not cursor.sees("(?:, )?(?:stop|wait|park)"):
             self._things.mentions.add(place.thing)
             self._route.be_past(place.thing)
         else:
             self._go_to(place)
-        return place is not None
+        return True
 
     def _go_to(self, place: Place | None) -> bool:
         if place is None:
@@ -197,10 +195,3 @@ class Moves:
         self._things.mentions.add(place.thing)
         self._route.go(place)
         return True
-
-
-def _in_turn(thing: Thing) -> list[Thing]:
-    """In "through the lights past the bank", the bank is the next thing to pass."""
-    if not thing.is_junction or not thing.relations or thing.relations[-1].kind != "after":
-        return [thing]
-    return [replace(thing, relations=thing.relations[:-1]), *thing.relations[-1].others]

@@ -16,7 +16,7 @@ _LONGEST = 8  # words. A longer run is a sentence that was not understood.
 _KIN = f"(?:{'|'.join(w.ACQUAINTANCES)})"
 _OWNER = f"(?:my|our|your|his|her|its|their)(?: {_KIN}'s| friends(?= [a-z]+ [a-z]+ )(?! (?:at|in|on|by|near|who) ))?"
 _COUNT = f"{NUMBER}(?: more)?(?= [a-z][^ ]* )(?! (?:{'|'.join(w.FUNCTION_WORDS)}|{PLAIN_ORDER}) )"
-_GROUP = "(?:sets?|pairs?|groups?|rows?|couple|bunch) of"
+_GROUP = "(?:(?:double )?sets?|pairs?|groups?|rows?|couple|bunch) of"
 _STOP_AS_A_NOUN = w.words("bus tram taxi truck rest shuttle coach trolley metro subway train 4-way four-way the a next")
 _COLOUR = f"(?:{'|'.join(w.COLOURS)})"
 _ADJECTIVE = f"(?:{'|'.join([*w.COLOURS, *w.ADJECTIVES])})"
@@ -47,7 +47,7 @@ def read_noun(cursor: Cursor) -> Thing | None:
 
 
 def _end_of_road(cursor: Cursor) -> Thing | None:
-    found = cursor.take(f"(?:the )?(?:very |far )?end of (?:the|this|that) (?:next )?{ROAD}")
+    found = cursor.take(f"(?:the )?(?:very |far )?end of (?:the|this|that) (?:next |short |long )?{ROAD}")
     return end_of(found.split()[-1]) if found else None
 
 
@@ -64,13 +64,15 @@ def _noun(cursor: Cursor) -> Thing | None:
         return None  # it points at something that was not said
     ordinal = read_ordinal(cursor)
     before_count = cursor.at
-    count = "" if ordinal and cursor.sees("one") else cursor.take(_COUNT)
+    if ordinal:
+        cursor.take(f"of(?: the)?(?: {NUMBER})?(?: immediate)?(?= (?:[a-z]+ )?[a-z]+s )")  # "the first of two gates"
+    count = "" if (ordinal or article) and cursor.sees("one") else cursor.take(_COUNT)
     cursor.take(_GROUP)
     side = side_in(cursor.take("(?:left|right)(?: hand)?(?! (?:of|side of|next to|luggage) )"))
     if cursor.word() in w.COMPARING and cursor.word(1) != "of" and _is_content(cursor.word(1)):
         raise cursor.refusal("The robot cannot compare things. Give a colour, a side, a number or a neighbour.")
-    tokens = _content(cursor, has_article=bool(owner or article or ordinal))
-    if not tokens and ordinal and cursor.sees("[.,]|and|then|on|at|turn|go|take|make|stop"):
+    tokens = _content(cursor, has_article=bool(owner or article or ordinal or count))
+    if not tokens and ordinal and cursor.sees("[.,]|and|then|on|at|with|where|turn|go|take|make|stop"):
         return Thing("one", "one", ordinal=ordinal, side=side)
     if not tokens or len(tokens) > _LONGEST:
         return None

@@ -11,7 +11,8 @@ GROUND = either("""
     ground; corridor; hallway; hall(?! [a-z]+ing); aisle; bend; curve
 """)
 THE_GROUND = (
-    "(?:(?:the|this|that|an?|our|your) (?:(?:paved|same|main|long|short|curving|winding|bending|wide|narrow) )?)?"
+    "(?:(?:the|this|that|an?|our|your) "
+    "(?:(?:paved|next(?= block )|same|main|long|short|curving|winding|bending|wide|narrow) )?)?"
     f"{GROUND}(?! (?:sign|lamp|light|floor|corner|market|vendor|stall|cone|barrier)s? )"
 )
 ON_THE_GROUND = either(f"""
@@ -27,10 +28,11 @@ SIDE = (
     f"(?:(?:over|up|off) )?(?:on|to|at|along|near) (?:(?:the|your|our|my) )?(?:(?:far|near|immediate) )?{_HAND}"
     f"(?: side)?(?: of (?:{THE_GROUND}|you|us|me)| curb| kerb| sidewalk| pavement)?(?! and right corners ){NO_NOUN}"
 )
-_OF_IT = f"(?: of it)?{NO_NOUN}"
+_WHICH = "(?:(?:the|your|our|each|all|both) )?(?:2 |two )?"
+_OF_IT = f"(?: of (?:it|(?:the|this|that) (?:intersection|junction)))?(?! of ){NO_NOUN}"
 AT_A_CORNER = either(f"""
-    (?:on|at) (?:the |your |our |each )?(?:2 |two )?(?:far |near )?(?:{_HAND} (?:and right )?)?corners?{_OF_IT}
-    across the (?:intersection|junction); opposite each other
+    (?:on|at) {_WHICH}(?:(?:far|near|other|opposite|upper) )?(?:{_HAND} (?:and right )?)?corners?{_OF_IT}
+    across the (?:intersection|junction); across(?= on the (?:left|right) ); opposite each other
     on (?:each|either|both) sides?(?: of (?:you|{THE_GROUND}))?
 """)
 ACROSS = either(f"""
@@ -48,12 +50,13 @@ AHEAD = either("""
 
 DEGREE = either("""
     just; right; directly; immediately; shortly; slightly; somewhere; anywhere; exactly; a (?:little )?bit; a little
-    about; almost; roughly; straight; soon; up; over; very; well; possibly; probably; approximately
+    about; almost; roughly; straight; soon; up; over; very; well; possibly; probably; likely; approximately
 """)
 NEXT_TO = either("""
-    next to; next door to; next(?= the ); close (?:to|by|beside); as close (?:as (?:possible|you can) )?to; adjacent to
+    next to; next door to; next(?= the ); closer? (?:to|by|beside)
+    as close (?:as (?:possible|you can) )?to; adjacent to
     near (?:to|by); near; nearby; beside; by; alongside(?: of)?; along side; parallel to; nearest(?: to)?; closest to
-    outside(?: of)?; against; under; underneath; beneath; below; around; (?:flanked|surrounded) by
+    nearer to; outside(?: of)?; against; under; underneath; beneath; below; around; (?:flanked|surrounded) by
 """)
 ONE_SIDE_OF = "(?:(?:to|on|at) the )?(?:left|right)(?: hand)?(?: side)? of"
 OPPOSITE = either(f"""
@@ -66,7 +69,8 @@ REACHING = "(?:reaching|entering|getting to|coming to|(?:you|we) (?:reach|get to
 BEFORE = "(?:before|short of)"
 BEFORE_REACHING = f"before {REACHING}|{BEFORE}"
 AFTER = either("""
-    after(?: passing| crossing| you (?:have )?(?:pass|cross)(?:ed)?)?; past; (?<=just )pass; beyond
+    after (?:passing|crossing|exiting|leaving|reaching|going (?:through|past|under)|passing (?:through|by))
+    after(?: you (?:have )?(?:pass|cross)(?:ed)?)?; past; (?<=just )pass(?:ed)?; beyond
     on the (?:other|far) side of
 """)
 INSTEAD_OF = either("""
@@ -80,24 +84,27 @@ WHEN_YOU_REACH = (
 WHEN_YOU_PASS = "(?:when|once|as soon as|as|until|till) (?:you|we) (?:pass|have passed|are (?:just )?past)"
 # How far along a block. It is a hint beside a landmark, and cannot be driven by alone.
 _SHARE = (
-    "(?:(?:an? |one )?(?:[1-3]/[2-4]|half|third|quarter)(?: way)?|halfway|midway|mid block|midblock)"
-    f"(?: of)?(?: the way)?(?: (?:down|up|along|through))?(?: (?:the |a )?{ROAD})?"
+    "(?:(?:an? |one )?(?:[1-3]/[2-4](?:ths?|rds?)?|half|third|quarter|(?:two|three)[ -](?:thirds|quarters|fourths))"
+    "(?: way)?|halfway|midway|mid block|midblock|mid-block|most(?= of the way ))"
+    f"(?: of)?(?: the way)?(?: (?:down|up|along|through))?(?: (?:the |a |this )?(?:next )?{ROAD})?"
 )
 FRACTION = (
-    "(?:(?:about|just|slightly|almost|less|more|than|over|under|roughly|around|short of|(?:a|1|one) step) ){0,3}"
-    rf"(?:{_SHARE}(?: to the (?:next |first )?(?:end of the {ROAD}|light|intersection|corner|street))?"
-    f"|(?:in|to|past) the middle of the block)(?! (?:to|of|down) ){NO_NOUN}"
+    "(?:(?:about|just|slightly|almost|less|more|than|over|under|roughly|around|exactly|short of"
+    "|a bit|a little|(?:a|1|one) step(?: or two)?) ){0,3}"
+    rf"(?:{_SHARE}(?: to the (?:next |first )?(?:end of the {ROAD}|lights?|intersection|corner|street))?"
+    f"|(?:in|to|past) the middle of the block)(?! (?:of|down) ){NO_NOUN}"
 )
 
 SOON_AFTER = (
     "(?:(?:almost|immediately|soon|shortly|right|just|that is) ){0,3}"
     "after(?: that| this| it| you turn| your turn| turning)?"
-    "(?= (?:[.,]|and|then|take|turn|make|go|stop) )"
+    "(?= (?:[.,]|and|then|take|turn|make|go|stop|at|by|with|near|next to|in front) )"
 )
 COURTESY = either("""
     please; thanks(?: a lot)?; thank you(?: very much)?; cheers; kindly; for me; for us; if possible
     (?:if|when|whenever|where|once|as soon as) (?:you can(?! (?:see|not) )|possible|available|(?:it is )?safe)
     if there is (?:room|space|a space); if you (?:see|find) (?:one|it); as possible; as you can
     for (?:a|one) (?:moment|second|sec|minute|bit|while); now; right (?:now|away); quickly; slowly; carefully; safely
-    asap; immediately(?! (?:after|before|past) ); almost immediately(?! after ); again; as well; too(?! far ); briefly
+    asap; immediately(?! (?:after|before|past) ); almost immediately(?! after ); again; one more time
+    as well; too(?! far ); briefly
 """)

@@ -22,11 +22,11 @@ _PREPOSITIONS: dict[str, Where] = {
     "at|to|towards?|into|onto|in|on|inside|with|as far as|until|till": "at",
 }
 _PARTS: dict[str, Where] = {
-    f"the (?:far )?end of(?! (?:the|this|that) (?:next )?{p.ROAD} )": "after",
+    f"the (?:far |other )?end of(?! (?:the|this|that) (?:next |short |long )?{p.ROAD} )": "after",
     "the (?:start|beginning|front edge) of": "before",
     "the front of": "in_front_of",
     "the (?:back|rear) of": "behind",
-    "the (?:middle|cent(?:er|re)|edge|side|foot|bottom|base) of|the intersection of(?= the )": "at",
+    "(?:the )?(?:middle|cent(?:er|re)|edge|side|foot|bottom|base) of|the intersection of(?= the )": "at",
 }
 _ROAD_ENDS = either(f"""
     (?:when|where|until|as soon as) (?:it|the {p.ROAD}) (?:ends|dead ends|ts); as far as you can(?: go)?
@@ -63,9 +63,13 @@ class Place:
 def read_place(cursor: Cursor, things: ThingReader) -> Place | None:
     """Leaves the cursor where it was if there is none."""
     start = cursor.at
+    cursor.take("(?:when|once|until) (?:you|we) are(?= (?:just |right )?(?:across|opposite|between|next to|in front) )")
     cursor.skip(f"{p.DEGREE}(?! of )")
     offset_m = read_distance(cursor)
-    place = _where_it_is(cursor, things) or _by_preposition(cursor, things)
+    if offset_m and cursor.take("(?:away )?from"):
+        place = read_part(cursor, things, "before")
+    else:
+        place = _where_it_is(cursor, things) or _by_preposition(cursor, things)
     if place is None or (offset_m and place.where == "at" and not place.beside):
         cursor.back_to(start)
         return None

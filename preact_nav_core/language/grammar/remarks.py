@@ -21,21 +21,24 @@ _GOAL_IS = either(f"""
     (?:(?:the|your|our|my) )?(?:final )?(?:destination|goal|target|(?:delivery )?address)(?: {_IS}| ,)(?: located)?
     (?:i am|we are) looking for
     i (?:am|will be)(?: waiting| standing| sitting)?(?= (?:at|by|outside|in front of|next to|near) )
-    (?:an? )?(?:delivery|parcel|package|order) (?:for|to)
+    {p.THE_GROUND} leads (?:up )?to; (?:an? )?(?:delivery|parcel|package|order) (?:for|to)
 """)
 THERE_IS = either(f"""
     (?:i (?:think|guess|believe) )?(?:there|here|that|this|those|these) {_IS}; look at; notice
-    (?:(?:do|can) you |(?:i|we|you) (?:can |will |should )?)?see
+    you will be (?:beside|next to|near|outside)
+    (?:(?:do|can) you |(?:i|we|you) (?:(?:can|will|should|may|might) )?(?:be able to )?)?see
     (?:the|this) (?:image|scene|view|picture|photo) (?:shows|features)
 """)
 _PLACED = r"\b(?:left|right|corners?|across|opposite|next|near|outside|front|behind|beside|ahead)\b"
+_FRONTED = f"(?:{p.SIDE}|{p.AHEAD}|{p.ACROSS}|{p.AT_A_CORNER}|{p.FRACTION})(?: ,)?(?: (?:{_IS}|stands))?"
 # Hints along a route, which no step needs.
 _HINT = either(f"""
-    (?:if you (?:reach|see|get to|pass|hit) [^.]*|[^.,]*(?: ,)?) (?:too far|missed (?:it|the turn|turn))(?= [.] )
-    (?:taking care to )?(?:keep|keeping|leaving|with) (?:[^ .,]+ ){{1,4}}(?:{p.SIDE}|behind you)
-    (?:you will |you )?(?:start|begin) (?:at|in|near)(?: (?!and |then )[^ .,]+){{1,4}}(?= (?:[.,]|and|then) )
+    (?:if you [^.]*|[^.,]*(?: ,)?) (?:too far|missed (?:it|(?:the |your )?[a-z]+))(?= [.] )
+    (?:taking care to )?(?:keep|keeping|leaving|with) (?:[^ .,]+ ){{1,4}}(?:{p.SIDE}|{p.AT_A_CORNER}|behind you)
+    (?:you will |you )?(?:start|begin|starting) (?:at|in|near)(?: (?!and |then )[^ .,]+){{1,12}}(?= (?:[.,]|and|then) )
     (?:(?:this|it) is )?{p.FRACTION}
     you (?:will|should) have (?:just )?passed(?: (?!and |then )[^ .,]+)+
+    (?:exit|leave) the (?:intersection|junction)
     (?:mark )?(?:this|that|which) (?:is|as) (?:your|the) destination
 """)
 
@@ -112,13 +115,17 @@ class Remarks:
     def _pointed_out(self, start: int) -> bool:
         """As in "there is a van on the left", "a van is parked on the left", or only "a van on the left"."""
         cursor = self._cursor
-        fronted = cursor.take(f"(?:{p.SIDE}|{p.AHEAD}|{p.ACROSS})(?: ,)?(?: (?:is|are|stands))?")
+        fronted = cursor.take(_FRONTED)
         lead = cursor.take(THERE_IS)
         is_a = bool(cursor.sees("an?"))
         is_indefinite = not cursor.sees("the|this|that|my")
         thing = None if cursor.sees(PRONOUN) else self._things.read()
         if thing is None:
             return False
+        if cursor.sees(f"and (?:an?|the|§)(?: [^ .,]+){{0,2}} {_IS}"):  # a second subject
+            cursor.take("and")
+            if second := read_noun(cursor):
+                thing = related(thing, Relation("next_to", (second,)))
         verb = cursor.take(f"{_IS}(?: {POSTURE})?|{POSTURE}|appears")
         subject = thing
         if verb or cursor.sees("has|have"):
@@ -147,7 +154,12 @@ class Remarks:
         is_list = before in ("and", "then", "finally")
         is_list = is_list or (before == "," and bool(self._cursor.sees("(?:, )?(?:and|then)|, the")))
         is_bare = self._cursor.word(start - self._cursor.at) not in w.ARTICLES | w.POSSESSIVES
-        if not last or not last.thing or not is_list or (is_bare and not thing.name and not thing.number):
+        if (
+            not last
+            or not last.thing
+            or not is_list
+            or (is_bare and before != "then" and not thing.name and not thing.number)
+        ):
             return False
         self._mentions.add(thing)
         self._route.go(Place(thing))

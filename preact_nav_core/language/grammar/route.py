@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from preact_nav_core.language.grammar.meaning import another, merged, related, without
 from preact_nav_core.language.grammar.places import Place
-from preact_nav_core.language.steps import Do, Side, Step, Thing
+from preact_nav_core.language.steps import Do, Relation, Side, Step, Thing
 
 NEXT_JUNCTION = Thing("junction", "junction", ordinal=1, is_junction=True)
 THIS_JUNCTION = replace(NEXT_JUNCTION, ordinal=None)  # the one that the last order went to, or else the next
@@ -30,12 +30,18 @@ class Route:
             return None
         return last.thing if last.do == "go" or (last.do == "stop" and last.thing.is_junction) else None
 
+    @property
+    def is_directions(self) -> bool:
+        """It leads by junctions, and such directions come with hints that no step needs."""
+        return any(step.do == "turn" or (step.thing and step.thing.is_junction) for step in self.steps)
+
     def advance(self, distance_m: float) -> None:
         self._add(Step("go", distance_m=distance_m))
 
     def go(self, place: Place) -> None:
         earlier = self.heading_for
-        if earlier and not earlier.is_junction and not place.thing.is_junction and earlier != place.thing:
+        are_two_things = earlier and not earlier.is_junction and not place.thing.is_junction
+        if earlier and are_two_things and not _is_same(earlier, place.thing, "go") and not self.is_directions:
             self.steps[-1] = replace(self.steps[-1], do="stop")  # "go to the bank, then to the bakery"
         self._add_at("go", place)
 
@@ -71,6 +77,8 @@ class Route:
     def stop(self, place: Place | None) -> None:
         if place:
             ahead = self.heading_for
+            if ahead and self.steps[-1].where == "before" and not place.thing.is_junction:
+                place = replace(place, thing=related(place.thing, Relation("before", (ahead,))))
             if ahead and ahead.is_junction and _is_before_a_junction(place.thing):
                 self.steps.pop()  # it would be driven past on the way
             self._add_at("stop", place)
@@ -109,12 +117,15 @@ class Route:
                 self.steps[-1] = replace(self.steps[-1], do="pass")
                 self._passed += earlier.ordinal or 1
             thing = self._recounted(thing)
-        if self.crossing_first and not thing.is_junction:
+        if self.crossing_first and not thing.is_junction and do in ("go", "stop"):
             thing = replace(thing, across_street=True)
             self.crossing_first = False
         self._add(Step(do, thing, where=place.where, offset_m=place.offset_m, beside=place.beside))
 
     def _add(self, step: Step) -> None:
+        if self.crossing_first:  # it was the street ahead, then
+            self.crossing_first = False
+            self.pass_by(THIS_JUNCTION)
         last = self.last
         if last and last.do == "stop" and last.thing is None and step.do == "stop" and not last.turn_round_first:
             self.steps.pop()  # "stop and park by the bench"
@@ -156,6 +167,7 @@ def _is_before_a_junction(thing: Thing) -> bool:
 def _is_same(earlier: Thing, later: Thing, do: Do) -> bool:
     if earlier.is_junction and later.is_junction:
         ends_block = earlier.words.startswith("end of") and do == "stop" and later.ordinal == 1
+        ends_block = ends_block or (earlier.words == "end of the block" and later.words == "end of the road")
         return later.ordinal is None or ends_block or earlier is later
     if earlier.is_junction or later.is_junction:
         return False

@@ -1,6 +1,5 @@
-"""Orders to stop, to deliver and to fetch, and orders not to."""
+"""Orders to stop, to deliver and to fetch."""
 
-import re
 from dataclasses import dataclass, field, replace
 
 from preact_nav_core.language.grammar import phrases as p
@@ -17,13 +16,16 @@ from preact_nav_core.language.steps import Side
 IN_ORDER = "Give the stops in the order in which they come."
 _MANNER = either(f"""
     {p.COURTESY}; {p.AHEAD}; which is(?= (?:near|next to) ); (?:right )?here
-    somewhere(?= (?:[.,]|to|up|on) ); to park; close enough; near ?by(?= [.,] )
+    somewhere(?= (?:[.,]|to|up|on) ); to park; close enough; in reverse; near ?by(?= [.,] )
     when (?:we|you) (?:get (?:closer|close|there)|arrive); after (?:you turn|turning|the turn)
 """)
-_HOW_LONG = f"(?:for )?(?:{NUMBER}|a few) (?:seconds?|minutes?|hours?)"
-_SINCE = (
-    "(?:in|after (?:turning|crossing|that|this|you turn)|after|further|farther|later)(?= (?:[.,]|next|near|in|which) )"
-)
+_HOW_LONG = f"(?:for )?(?:{NUMBER}|a few) (?:seconds?|minutes?|hours?)|for (?:someone|him|her|them)"
+_SINCE = "(?:in|after(?: turning| crossing| that| this| you turn)?|further|farther|later)"
+_SINCE += "(?= (?:[.,]|next|near|in|which|by|just|about|with|at|and) )"
+_FURTHER = f"{DISTANCE}(?: or \\w+)? {_SINCE}"
+_SOON_AFTER = f"(?!(?:[a-z]+ )?after (?:it|this|that) ){p.SOON_AFTER}|(?:just )?after passing through(?: it)?"
+_BESIDE = f"(?:{p.NEXT_TO}|{p.BEFORE}|{p.IN_FRONT_OF}|in the middle of)"
+_AND_ALSO = f"and(?= (?:{p.DEGREE} )?{_BESIDE} (?:{p.REACHING}|(?![a-z]+ing )))"
 
 
 @dataclass
@@ -40,28 +42,7 @@ class Stops:
     def __init__(self, cursor: Cursor, things: ThingReader, route: Route) -> None:
         self._cursor, self._things, self._route = cursor, things, route
         self.wants_a_place = False  # "pull over" was said, and not where
-        self.last_at = 0  # the token at which the last order to stop began
         self.vague_at: int | None = None  # where "halfway down" or "on the left" was all that was said
-
-    def read_forbidden(self) -> bool:
-        cursor = self._cursor
-        start = cursor.at
-        lead = cursor.take(f"(?:i )?(?:do not|never)(?: want to)? (?:{v.GO}|{v.PARK}|{v.STOP}|{v.DELIVER}|{v.SEEK})")
-        lead = lead or cursor.take("not|ignore|skip|forget(?: about)?|instead of(?: going| stopping)?")
-        if not lead or cursor.sees("until|till"):
-            cursor.back_to(start)
-            return False
-        if lead.split()[-1] not in ("go", "stop"):
-            cursor.take(f"(?:it|this|them|{p.DETERMINER} \\w+)(?: off)?(?= (?:to|at|by) )")
-        is_place = cursor.take("to|at|by|outside|in front of") or not re.search("do not|never", lead)
-        thing = self._things.read(depth=1) if is_place or re.search(f"{v.SEEK}$", lead) else None
-        if thing is None or thing.is_junction:
-            raise cursor.refusal("Say where to go. A way that must be avoided cannot be given in words.", start)
-        while thing:
-            self._route.shunned.append(thing)
-            self._things.mentions.add(thing)
-            thing = self._things.read(depth=1) if cursor.take("(?:or|nor)(?: to| at)?") else None
-        return True
 
     def read_stop(self) -> bool:
         cursor = self._cursor
@@ -70,12 +51,11 @@ class Stops:
         if cursor.sees(v.FOLLOW) or not (parks or cursor.take(v.STOP)):
             cursor.back_to(start)
             return False
-        self.last_at = start
         ahead = self._route.heading_for
         is_on_the_way = cursor.word(-1) == "stopping" and cursor.word(-2) != "before" and cursor.sees("at|by")
         if is_on_the_way and ahead and not ahead.is_junction:
             raise cursor.refusal(IN_ORDER, start)
-        spot = self._spot()
+        spot = self._spot(is_delivery=False)
         if not spot.places and parks:
             self.wants_a_place = True
         self._stop_at(spot)
@@ -106,7 +86,7 @@ class Stops:
         stops = len(self._route.steps)
         if cursor.take("from") and (source := read_part(cursor, self._things)):
             self._stop_at(_Spot([source]))
-        spot = self._spot()
+        spot = self._spot(is_delivery=True)
         if spot.places or (self._route.steps and cursor.sees(f"{p.END}|and|then")):
             self._stop_at(spot)
         elif len(self._route.steps) == stops:
@@ -114,15 +94,15 @@ class Stops:
             return False
         return True
 
-    def _spot(self) -> _Spot:
+    def _spot(self, *, is_delivery: bool) -> _Spot:
         cursor = self._cursor
         spot = _Spot()
         while True:
             start = cursor.at
+            if not is_delivery and cursor.sees(v.TO_DO) and not cursor.sees(_MANNER):
+                return spot
             cursor.take(",(?! (?:at|to|when|once) )" if spot.places else ",")
-            cursor.take(
-                f"and(?= (?:{p.DEGREE} )?(?:{p.NEXT_TO}|{p.BEFORE}|{p.IN_FRONT_OF}|in the middle of) (?!\\w+ing ))"
-            )
+            cursor.take(_AND_ALSO)
             if not self._spot_phrase(spot):
                 cursor.back_to(start)
                 return spot
@@ -140,16 +120,28 @@ class Stops:
             spot.across_street = True
         elif cursor.take(p.OWN_SIDE):
             spot.across_street = False
-        elif cursor.take(f"(?:after|in)(?= {DISTANCE} (?!(?:before|past) ))") or cursor.sees(
-            f"{DISTANCE}(?: or \\w+)? {_SINCE}"
-        ):
+        elif not cursor.take(_MANNER):
+            return self._from_the_last_step(spot) or self._set_aside() or self._landmarks(spot)
+        return True
+
+    def _set_aside(self) -> bool:
+        return bool(self._cursor.set_aside(f"{p.ON_THE_GROUND}|{_HOW_LONG}"))
+
+    def _from_the_last_step(self, spot: _Spot) -> bool:
+        """As in "after five metres", "soon after" and "there"."""
+        cursor = self._cursor
+        last = self._route.last
+        if cursor.take(f"(?:after|in)(?= {DISTANCE} (?!(?:before|past) ))") or cursor.sees(_FURTHER):
             self._route.advance(read_distance(cursor) or 0)
             cursor.take(_SINCE)
-        elif cursor.take("there(?! (?:is|are|will|should) )"):
+        elif last and not spot.places and cursor.take(_SOON_AFTER):
+            if last.do == "pass" and last.thing and not last.thing.is_junction:
+                spot.places.append(Place(last.thing, "after"))
+        elif cursor.take("there(?! (?:is|are|will|should|may) )"):
             if not spot.places and (thing := self._things.mentions.there()):
                 spot.places.append(Place(thing))
-        elif not (cursor.take(_MANNER) or cursor.set_aside(f"{p.ON_THE_GROUND}|{_HOW_LONG}")):
-            return self._landmarks(spot)
+        else:
+            return False
         return True
 
     def _landmarks(self, spot: _Spot) -> bool:

@@ -30,7 +30,7 @@ _WHICH = "(?:that|which|who)(?: (?:is|are|should be|will be))?|that you can see"
 _IS_THERE = f"(?:is|are|may be|will be)(?: {POSTURE})?(?: now)?|starts|begins|ends"
 _HAS = "where there (?:is|are)|with|(?:has )?got|has|have|having|featuring|wearing|carrying|holding|dressed in"
 _ON_IT = "(?:on|by|above|over|beside|at|outside|in front of|in) (?:it|its \\w+|top|the (?:front|door|roof|window|wall))"
-_ON_IT += "|(?:outside|inside|out front|on)(?= (?:[.,]|and) )"
+_ON_IT += "|(?:outside|inside|underneath|above|out front|on)(?= (?:[.,]|and) )"
 # These mark out a second place and not a feature of the first: "stop at the door with the bank on your left".
 _STANDS_APART = f"{p.SIDE}|{p.AT_A_CORNER}|{p.ACROSS}|{p.AHEAD}"
 
@@ -105,7 +105,7 @@ class ThingReader:
         if placed := self._relation(bare, depth, after_comma=True):
             negated = tuple(replace(relation, negated=True) for relation in placed.relations)
             return replace(thing, relations=thing.relations + negated)
-        other = read_detail(cursor, bare)
+        other = None if cursor.sees("number") else read_detail(cursor, bare)
         cursor.take("to|at")
         if other := other or read_noun(cursor):
             return without(thing, self.described(another(thing, other), depth + 1))
@@ -181,6 +181,8 @@ class ThingReader:
         # "... to the light, at the next one turn left" and "after that" begin the next order.
         if cursor.sees("(?:before|after) (?:that|this|it|turning|reaching) (?:[.,]|and|go|turn|take|stop)|on the way"):
             return None
+        if cursor.sees("before crossing (?:the|it)"):
+            return None
         if cursor.sees("at|on|in") and after_comma and thing.is_junction:
             return None
         if _is_a_way_in(thing) and cursor.take("to(?= (?:the|an?|§) )(?! the (?:left|right) )"):
@@ -206,6 +208,9 @@ class ThingReader:
         if other and thing.is_junction and cursor.take(p.AT_A_CORNER):
             return related(thing, Relation("next_to", (other,)))
         is_its_kind = other and not thing.kind and not other.name and cursor.word(start - cursor.at) in ("a", "an")
+        if other and thing.is_junction and not other.is_junction and is_clause:
+            cursor.set_aside_since(start)  # "which is a busy one"
+            return thing
         if other and (is_clause or is_its_kind or other.kind == "one" or (other.number and not other.kind)):
             return merged(thing, self.described(other, depth + 1))
         cursor.back_to(start)

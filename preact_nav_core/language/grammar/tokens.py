@@ -13,11 +13,15 @@ _PLAIN = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc`\u00b4", "'") | dict.fr
 _TOKEN = re.compile(
     r"""(?P<quoted>"[^"]+"|(?<!\w)'[^']+'(?!\w))"""
     rf"|(?:{'|'.join(w.ABBREVIATIONS)}|(?-i:[A-Z]))\.(?!$)|no\.(?= ?\d)"
-    r"|\d+:\d\d\w*|\d+(?:,\d{3})*(?:[./]\d+)?(?=(?:m|km|cm|ft)\b)|\d+(?:,\d{3})+|-?\d*[./]\d+(?<!\D\.\d)|(?<![\w-])-\d+"
+    r"|\d+:\d\d\w*|\d/\d(?:th|rd)s?|\d+(?:,\d{3})*(?:[./]\d+)?(?=(?:m|km|cm|ft)\b)|\d+(?:,\d{3})+|-?\d*[./]\d+(?<!\D\.\d)|(?<![\w-])-\d+"
     r"|\w+(?:['&-]\w+)*|[^\s\"'*]",
     re.IGNORECASE,
 )
-_MARKS = dict.fromkeys(".!?;", ".") | dict.fromkeys(",:()-\u2013\u2014", ",") | {"&": "and", "°": "degrees", NAME: "?"}
+_MARKS = (
+    dict.fromkeys(".!?;", ".")
+    | dict.fromkeys(",:()-\u2013\u2014", ",")
+    | {"&": "and", "+": "and", "°": "degrees", NAME: "?"}
+)
 _SPELT_OUT = {
     "can't": "can not",
     "cant": "can not",
@@ -40,6 +44,7 @@ _SPELT_OUT = {
     "thru": "through",
     "til": "until",
     "pls": "please",
+    "thx": "thanks",
     "plz": "please",
     "u": "you",
     "no.": "number",
@@ -51,7 +56,9 @@ _SPELT_OUT = {
 _ENDINGS = {"n't": "not", "'ll": "will", "'re": "are", "'ve": "have", "'m": "am", "'d": "would"}
 _WITH_IS = re.compile(r"(it|that|there|here|he|she|who|what|where)'s")
 _SMILEY = re.compile(r"[\U0001f600-\U0001f64f\U0001f44d\u2764]|[:;]-?\)")
-_NEVER_NAMES = w.GRAMMAR_WORDS | w.ACRONYMS | set(w.COLOURS) | w.words("street road light lights corner intersection")
+_NEVER_NAMES = (
+    w.GRAMMAR_WORDS | w.ACRONYMS | set(w.COLOURS) | w.words("street road light lights corner intersection ts")
+)
 _JOINS = ("of", "and", "de", "du", "la", "et", "of the", "the")
 
 
@@ -63,6 +70,8 @@ class Token(NamedTuple):
 def tokenize(text: str) -> list[Token]:
     text = unicodedata.normalize("NFKC", text.translate(_PLAIN)).strip()
     text = re.sub(r"\btoo(?= the\b)", "to", text)
+    if re.match(r"1[.)]\s", text):  # a numbered list
+        text = re.sub(r"(?:^|\s)\d[.)]\s", ". ", text)
     text = _SMILEY.sub("", text)
     text = re.sub(r"\n+(?=\s*[A-Z])", ". ", text)
     if re.fullmatch(r'"[^"]*"|\'[^\']*\'', text):

@@ -15,8 +15,8 @@ from preact_nav_core.language.steps import Side
 
 # As in a list: "turn right here, and left at the lights".
 _WITHOUT_A_VERB = either(f"""
-    (?=(?:(?:an?|another) (?:quick )?)?(?:left|right) (?:at|again|after) ){v.A_TURN}
-    (?:the )?{ORDINAL} (?:left|right)(?= (?:[.,]|then|and) )
+    (?=(?:an? |another )?(?:quick |immediate )?(?:left|right) (?:at|again|after|when|onto) ){v.A_TURN}
+    (?:the )?(?:{ORDINAL}|next) (?:left|right)(?= (?:[.,]|then|and|after that) )
 """)
 
 
@@ -31,7 +31,7 @@ def read_turn(cursor: Cursor, things: ThingReader, route: Route) -> bool:
     place = _turning(words, side)
     if place is None and cursor.sees("here|there") and (thing := things.mentions.there()):
         place = Place(replace(thing, ordinal=None) if route.heading_for else thing)
-    cursor.skip(f"{p.COURTESY}|{p.AHEAD}|here|there|on it|at it|in the road")
+    cursor.skip(f"{p.COURTESY}|{p.AHEAD}|{p.SOON_AFTER}|here|there|on it|at it|in the road")
     if place is None and cursor.sees("with|where(?! you )"):
         place = Place(THIS_JUNCTION)
     if place:

@@ -6,14 +6,16 @@ from preact_nav_core.language.grammar.phrases import DETERMINER, END, FRACTION, 
 LEAD_IN = either("""
     (?:can|could|would|will) (?:you|we)(?: mind)?; (?:you|we) (?:will|should|can|must|may|could)(?: better)?
     (?:you|we|i) (?:will )?(?:need|have|want|wish|are going|am going|would like) to; i (?:want|need|would like) you to
-    let us; i think; see if (?:we|you) can; try (?:to|and); be sure to; make sure (?:to|you); remember to
+    let us; i think; see if (?:we|you) can; try(?: to| and)?; get ready to; (?:begin|start)(?: by)?(?= [a-z]+ing )
+    be sure to; make sure (?:to|you); remember to
     please; kindly; just; then; now; first; also; finally; immediately; quickly; slowly; soon
 """)
 LINK = either(f"""
-    an(?= (?:stop|turn|take|go|make) ); a(?= turn (?:left|right) )
-    {END}; and; then; so(?! (?:i|we|that|he|she|they|you) ); but(?! first ); next(?= (?:,|go|turn|stop|head|take) )
+    an(?= (?:stop|turn|take|go|make) ); a(?= (?:turn left|turn right|stop [.]) )
+    {END}; and; then; so(?! (?:i|we|that|he|she|they|you|{DETERMINER}) )
+    but(?! first ); next(?= (?:,|go|turn|stop|head|take) )
     after (?:that|this)(?= (?:,|go|turn|stop|head|take|you) ); afterwards; lastly; from (?:there|here); first of all
-    first(?= (?:[.,]|then|and|to) ); finally; after (?:you turn|turning|(?:the|your) turn)(?= [.,] )
+    first(?= (?:[.,]|then|and|to) ); finally; after (?:you turn|turning|crossing|(?:the|your) turn)(?= [.,] )
     where(?= you will )
     before(?= (?:turning|stopping|making|taking|going|passing|crossing|heading|continuing|reaching|coming) )
     (?:as|until) you(?= (?:take|make|turn|head|go) ); up(?= at )
@@ -39,7 +41,7 @@ A_TURN = (
     "(?: (?:turn|turning|side street|street|fork))?(?: (?:you can make|you can|possible|available))?"
 )
 
-PASS = "(?:pass|passing|cross|crossing|overtake)(?: by| through| over| under)?"
+PASS = "(?:pass|passing|cross|crossing|overtake)(?: straight)?(?: by| through| over| under(?:neath)?)?"
 GO = either("""
     go(?! shopping ); going; head; heading; walk; walking; drive; driving; move; proceed
     continue; continuing; travel; navigate; come(?! (?:and )?get )
@@ -49,7 +51,7 @@ GO = either("""
     (?:take|bring|drive|lead|guide|get|walk|escort) (?:me|us)(?= (?:back |over |up |down )?(?:to|home) )
     show me the way; do not stop(?= (?:until|till) )
 """)
-FOLLOW = f"(?:follow|following|stay on|keep to|take) {THE_GROUND}"
+FOLLOW = f"(?:follow|following|stay on|keep to|take) {THE_GROUND}|follow(?= to )|stay(?= straight )"
 SEEK = either("""
     find; locate; look for; search for; seek; reach; reaching; approach; visit; arrive at; enter; where is
     meet(?: up)?(?: with)?(?! (?:me|us) )
@@ -57,11 +59,12 @@ SEEK = either("""
 _VEHICLE = "(?: (?:the (?:car|vehicle|robot)|yourself|us))?"
 # These need a place. A bare "stop" may be meant for here and now.
 PARK = either(f"""
-    (?:reverse |parallel )?park{_VEHICLE}(?: up)?; pull{_VEHICLE} (?:over|up|in)(?! front )
+    (?:reverse |parallel )?park(?! (?:is|will|should|may) ){_VEHICLE}(?: up)?
+    pull{_VEHICLE} (?:over|up|in)(?! front )
     pull(?: forward| ahead)?(?= (?:alongside|along|next|in|into|to|behind|beside|near|close|right) )
     (?:drop|let) (?:me|us) (?:off|of|out); drop (?:me|us); (?:meet|join) (?:me|us); pick (?:me|us) up
     find (?:an? |the nearest )?(?:(?:good|free|park|parking) )?(?:place|spot|space|somewhere)\
-(?: to (?:park|stop|pull over|wait)|(?! to ))
+(?: to (?:park|stop|pull over|wait|(?:drop|let) me (?:off|out))|(?! to ))
     get(?= (?:next to|close|near|beside|behind|in front) )
 """)
 _REMAIN = "(?:stay|stand|end|finish)(?= (?:at|by|near|next to|beside|behind|in front|outside|here|there) )"
@@ -74,10 +77,11 @@ FETCH = "(?:pick up|collect|fetch|grab|get|pick)"
 
 _ONWARDS = either("""
     to; towards?; straight; forwards?; ahead; past; through; down; up; along; on; back; until; left; right; around
+    all the way
 """)
 # Enough of an order to end the words of a thing, where no comma does: "the bakery turn left".
 PLAIN_ORDER = either(f"""
-    turn (?:left|right|around|round); (?:go|going|head|walk|drive|continue|proceed|move) {_ONWARDS}
+    turn (?:left|right|around|round); (?:go|going|head|heading|walk|drive|continue|continuing|proceed|move) {_ONWARDS}
     keep (?:going|straight)
     (?:take|make|pass|cross|find|deliver|bring|leave|follow|reach) (?:{DETERMINER}|it|me|§); pull (?:over|up); drop me
     (?:stop|wait) (?:at|by|near|next|in|just|before|after|behind|there|here|when|outside|beside|for|opposite)
@@ -91,5 +95,7 @@ ERRAND = either("""
     greet; come (?:and )?get; let; allow; lower; open; unlock; unload; load
     hand; give; see; check; confirm; read; buy; help; charge
     take a (?:photo|picture|look); pick; collect; drop; deliver; leave; get (?:out|in|off|some|something|my)
-    be careful; slow down; speed up
+    be careful; offer; roll down; turn (?:on|off); slow down; speed up
 """)
+# "To" before a verb, and not before a place.
+TO_DO = rf"to(?! (?:{DETERMINER}|§|number|where|left|right|\d\w*|it|him|them|(?!{ERRAND} )[a-z]+ {END}) )"
