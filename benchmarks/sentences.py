@@ -1,10 +1,11 @@
 """How many of people's sentences `preact-nav understand` reads right, misreads and refuses.
 
-python benchmarks/sentences.py FOLDER [--show] [--set KEY=VALUE ...]
+python benchmarks/sentences.py FILE... [--show] [--set KEY=VALUE ...]
 
-FOLDER holds commands.jsonl (Talk2Car) and routes.jsonl (map2seq), with a "text" on each line. Their licences keep them
-out of this project, so sentence_labels.tsv knows a sentence by its SHA-256. Every labelled sentence is from the
-held-out third, whose hashes divide by 3. Develop on the others.
+The files are val_commands.json and test_commands.json from data/commands/ of talk2car/Talk2Car, and
+datasets/map2seq_unseen/data/dev.json of raphael-sch/map2seq_vln. Lines of JSON with a "text" will also do. Their
+licences keep the sentences out of this project, so sentence_labels.tsv knows each by its SHA-256. The labelled ones are
+held out: develop on sentences whose hashes do not divide by 3.
 """
 
 import argparse
@@ -18,12 +19,22 @@ from collections import Counter
 from pathlib import Path
 
 LABELS = Path(__file__).with_name("sentence_labels.tsv")
+FIELDS = ("command", "navigation_text", "text")
 UNCHECKED = "*"
 VERDICTS = ("right", "misread", "refused")
 
 
 def key_of(text):
     return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
+def sentences_in(path):
+    text = path.read_text()
+    try:
+        rows = json.loads(text)["commands"]
+    except json.JSONDecodeError:
+        rows = [json.loads(line) for line in text.splitlines()]
+    return {" ".join(row[field].split()) for row in rows for field in FIELDS if field in row}
 
 
 def understand(texts, pairs):
@@ -100,20 +111,20 @@ def judge(label, reading, *, show):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--show", action="store_true", help="list those that are not right")
     parser.add_argument("--set", action="append", default=[], dest="pairs", metavar="KEY=VALUE")
     arguments = parser.parse_args()
     with LABELS.open() as file:
         labels = {row["sha256"]: row for row in csv.DictReader(file, delimiter="\t", restval="")}
     counts = {}
-    for name in ("commands", "routes"):
-        lines = (arguments.folder / f"{name}.jsonl").read_text().splitlines()
-        texts = sorted(text for text in {json.loads(line)["text"] for line in lines} if key_of(text) in labels)
+    for path in arguments.files:
+        texts = sorted(text for text in sentences_in(path) if key_of(text) in labels)
         if not texts:
-            sys.exit(f"No sentence of {name}.jsonl in {arguments.folder} has a label.")
+            sys.exit(f"No sentence in {path} has a label.")
         readings = understand(texts, arguments.pairs)
-        counts[name] = Counter(judge(labels[key_of(each["text"])], each, show=arguments.show) for each in readings)
+        verdicts = [judge(labels[key_of(each["text"])], each, show=arguments.show) for each in readings]
+        counts[path.name] = Counter(verdicts)
     counts["all"] = sum(counts.values(), Counter())
     print("| Sentences | Count | Right | Misread | Refused |\n" + "|---" * 5 + "|")
     for name, count in counts.items():
