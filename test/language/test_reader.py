@@ -81,6 +81,12 @@ def test_a_thing_is_taken_apart(text, thing):
         ("Go to the bakery. It's the blue one, opposite the bank.", "Stop at the blue bakery opposite the bank."),
         ("stop by the van turning left", "Stop at the van (turning left)."),
         ("go to the gate and ring the bell", 'Stop at the gate. Not used: "ring the bell".'),
+        (
+            "Wait by the gate. I'm going to cross the road",
+            'Stop at the gate. Not used: "I\'m going to cross the road".',
+        ),
+        ("Pass the bank. Right after that turn right.", "Pass the bank, then turn right, then stop."),
+        ("stop to offer help", 'Stop. Not used: "to offer help".'),
         ("Stop, there's a child!", 'Stop. Not used: "there\'s a child".'),
     ],
 )
@@ -137,6 +143,7 @@ def test_a_view_leads_to_its_first_thing(text, target):
         ("the blue one", "blue one"),
         ("stop halfway down the block", "halfway down the block"),
         ("drive -5 metres", "-5 metres"),
+        ("Turn right, climb the stairs and stop at the bank", "climb the stairs"),
         ("follow that man", "follow that man"),
         ("Don't go to the bakery", "does not say where to stop"),
         ("go straight on", "does not say where to stop"),

@@ -27,15 +27,16 @@ ASIDE = either(f"""
 _FINITE = f"(?:{'|'.join(w.AUXILIARIES)})"
 _LISTED_SUBJECT = f"§(?: (?:,|and|or) §)+ {_FINITE}"
 _SUBJECT = either(f"""
-    i; we; he; she; they; it; its; you; that; this; there; maybe; perhaps; sorry; watch out; {_LISTED_SUBJECT}
+    i; we; he; she; they; it; its; you; that; this; there; maybe; perhaps; (?:even )?(?:al)?though
+    as (?:it|this|he|she|we); sorry; watch out; {_LISTED_SUBJECT}
     {p.DETERMINER} [^.,]* {_FINITE}
     (?!(?:{"|".join(w.GRAMMAR_WORDS)}) )[^ .,]+(?: [^ .,]+)? {_FINITE}
 """)
-_IN_A_REMARK = "(?<!to )(?<!can )(?<!not )(?<!the )(?<!am )(?<!is )(?<!are )(?<!you )"
+_IN_A_REMARK = "(?<!to )(?<!can )(?<!not )(?<!the )(?<!am )(?<!is )(?<!are )(?<!you )(?<!ly )(?!cross )"
 _NEXT_ORDER = f"{p.END}|(?:and|then) (?:{v.ORDER}|{v.GO}|{v.TURN}|then)|{_IN_A_REMARK}{v.ORDER}"
 _CORRECTS = re.compile(
     r"\b(?:instead|rather|except|avoid|wrong|actually|meant?|unless|otherwise|changed?|cancel|moved|closed|never mind"
-    r"|(?<!see )(?<!confirm )(?<!check )(?<!ask )if|but first|before that|on the way|other (?:one|side|way)"
+    r"|^(?!.*\b(?:see|confirm|check|ask|know)\b).*\bif|but first|before that|on the way|other (?:one|side|way)"
     r"|not (?:the|that|this|there|at|to|go|stop|want|cross|use|take)|(?:come|go) back|upstairs|downstairs"
     r"|you turn (?:left|right))\b"
 )
@@ -125,10 +126,14 @@ class Chatter:
         at = cursor.at
         if pronoun := cursor.sees("him|her"):
             self._things.mentions.meant_by(pronoun)  # "I see Nina. Pick her up" shows who Nina is
-        noun = read_noun(cursor) if is_subject or cursor.sees(p.DETERMINER) or cursor.word(-1) == "whose" else None
+        noun = (
+            read_noun(cursor) if is_subject or cursor.sees(p.DETERMINER) or cursor.word(-1) in ("whose", "up") else None
+        )
         if noun is None or not (is_subject or is_person(noun) or not self._things.mentions.named):
             cursor.back_to(at)
             return False
+        if cursor.word(at - cursor.at) not in w.ARTICLES | w.POSSESSIVES:
+            self._things.mentions.bare.add(noun.words)
         mention = self._things.mentions.add(self._things.described(noun), at, is_whole=False)
         if _PLACES.search(cursor.words_since(at)):
             self._doubts.append(_Doubt(start, len(self._route.steps), mention))

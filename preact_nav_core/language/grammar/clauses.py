@@ -20,10 +20,10 @@ from preact_nav_core.language.grammar.tokens import NAME, Token, tokenize
 from preact_nav_core.language.grammar.turns import read_turn
 from preact_nav_core.language.grammar.words import FOREIGN, GRAMMAR_WORDS
 from preact_nav_core.language.refusal import PLAIN_ADVICE, NotUnderstoodError, not_understood
-from preact_nav_core.language.steps import Instruction, Relation, Thing
+from preact_nav_core.language.steps import Instruction, Relation, Step, Thing
 
 _INTERNATIONAL = frozenset(["a", "i", "in", "me", "no", "do", "an", "so", "am", "park", "stop"])
-_GOING_THROUGH = "(?:which|that) you (?:will )?go through"
+_OF_THE_JUNCTION = "(?:which|that) you (?:will )?go through|where you can only"
 _CONDITION = "if|unless|or|otherwise|when|whenever|once|while|until"
 
 
@@ -77,7 +77,8 @@ class _Reading:
             cursor.skip(f"{v.LINK}|{p.COURTESY}|instead(?! of )")
         is_view = self._remarks.is_view and len(self._route.steps) <= 1 and not self._has_order
         self._settle_the_end()
-        self._chatter.check()
+        if self._route.steps != [Step("stop")] or self._stops.wants_a_place:  # a plain "stop" needs no reason
+            self._chatter.check()
         steps = self._route.finished()
         for step in steps:
             _check_is_named(step.thing)
@@ -115,7 +116,7 @@ class _Reading:
     def _check_the_clause_ends(self, start: int) -> None:
         cursor = self._cursor
         cursor.skip(f"{p.COURTESY}|instead(?! of )|first(?= (?:[.,]|and|then) )")
-        is_next_order = cursor.sees(f"{v.LINK}|{v.ORDER}|{v.TURN}|{v.TAKE} {v.A_TURN}|not|{_GOING_THROUGH}")
+        is_next_order = cursor.sees(f"{v.LINK}|{v.ORDER}|{v.TURN}|{v.TAKE} {v.A_TURN}|not|{_OF_THE_JUNCTION}")
         if self._route.last and self._route.last.do == "turn" and cursor.sees("to|towards?|until"):
             return
         if not is_next_order and not cursor.sees(ASIDE) and not self._chatter.read_hint():

@@ -28,11 +28,17 @@ _BOUNDARY = either(f"""
     {ORDER}; {p.SIDE}; {p.NEXT_TO}; {p.IN_FRONT_OF}; {p.BEHIND}; {p.OPPOSITE}; {p.OWN_SIDE}; {p.ACROSS}; {p.COURTESY}
     {p.ON_THE_GROUND}; between; is; are; will; i; we; you; not; instead; except
 """)
+_NOTHING_NEW = either(f"""
+    {p.AHEAD}; there(?! (?:is|are|will|should|may|might) ); here(?! is ); of mine; for (?:us|me); as well(?! as )
+    {p.SOON_AFTER}; (?:the|your) destination(?= [.,] ); (?:very )?close(?= [.,] )
+""")
+_UNDERFOOT = f"{p.ON_THE_GROUND}|{p.FRACTION}|on the ground floor(?! of )"
+_COUNTED_BACK = f"the {ORDINAL} to (?:the )?last [^ .,]+"  # the name is enough
 _ACTIVITY = r"(?!(?:making|taking|going|passing|stopping|keeping|heading|leaving|during|following|excluding) )\w+ing"
 
 
 def read_detail(cursor: Cursor, thing: Thing) -> Thing | None:
-    return _position(cursor, thing) or _label(cursor, thing) or _colour(cursor, thing)
+    return _position(cursor, thing) or _aside(cursor, thing) or _label(cursor, thing) or _colour(cursor, thing)
 
 
 def _position(cursor: Cursor, thing: Thing) -> Thing | None:
@@ -54,13 +60,14 @@ def _position(cursor: Cursor, thing: Thing) -> Thing | None:
         return replace(thing, across_street=False)
     if cursor.take("(?:closest|nearest)(?: to (?:us|me|you|here))?(?= (?:[.,]|and|on) )|next door(?! to )"):
         return replace(thing, ordinal=1)
-    if cursor.take(
-        f"{p.AHEAD}|there(?! (?:is|are|will|should|may|might) )|here(?! is )|of mine|as well(?! as )|{p.SOON_AFTER}"
-    ):
+    return None
+
+
+def _aside(cursor: Cursor, thing: Thing) -> Thing | None:
+    """Words that leave the thing as it is."""
+    if cursor.take(_NOTHING_NEW) or cursor.set_aside(_UNDERFOOT):
         return thing
-    if cursor.take("(?:the|your) destination(?= [.,] )|(?:very )?close(?= [.,] )"):
-        return thing
-    if cursor.set_aside(f"{p.ON_THE_GROUND}|{p.FRACTION}|on the ground floor(?! of )"):
+    if thing.name and cursor.set_aside(_COUNTED_BACK):
         return thing
     if cursor.sees(f"(?:on|at|to) the (?:{ORDINAL}|top|upper) (?:floor|storey|level)|upstairs|downstairs"):
         raise cursor.refusal("The robot stays on one floor. Name a door at its own level.")

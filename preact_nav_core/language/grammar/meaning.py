@@ -82,7 +82,9 @@ def _name(tokens: list[Token], *, is_proper: bool) -> tuple[str, list[Token]]:
 
 
 def _looks(words: list[str]) -> tuple[tuple[str, ...], tuple[str, ...], list[str]]:
-    colours, attributes, kind = [], [], []
+    colours: list[str] = []
+    attributes: list[str] = []
+    kind: list[str] = []
     for index, word in enumerate(words):
         following = words[index + 1] if index + 1 < len(words) else ""
         parts = [w.COLOURS[part] for part in word.split("-") if part in w.COLOURS]

@@ -11,8 +11,9 @@ from preact_nav_core.language.grammar.things import ThingReader
 from preact_nav_core.language.steps import Thing
 
 _ONWARDS = either(f"""
-    (?:down|up|along|on|with|following) {p.THE_GROUND}; a?round the (?:bend|curve)
-    straight(?: on| ahead)?; forwards?; ahead(?! of )
+    (?:down|up|along|on|with|following) {p.THE_GROUND}
+    a?round the (?:bend|curve)
+    straight(?: on(?! {p.THE_GROUND} )| ahead)?; forwards?; ahead(?! of )
     all the way(?: down| up)?(?! the ); all the way; onwards?; (?:on|over|up|down|back)(?= (?:to|towards?|past|until) )
     down(?= (?:through|and) ); for (?:quite )?a while; for (?:a few|several|some) blocks
     right(?= (?:to|up to|past|through) )
@@ -35,7 +36,7 @@ _SO_FAR = f"{DISTANCE}(?! (?:before|short|past|after|beyond) )"
 _WITHOUT_A_VERB = f"{DISTANCE} (?:forwards?|ahead|straight)|home(?= [.,] )|a?round the (?:bend|curve)"
 _LEAD = either(f"""
     at; to(?! {v.ERRAND} ); towards?; (?:just |right )?before(?= the ); (?:just |immediately )?after
-    {p.WHEN_YOU_REACH}; {p.WHEN_YOU_PASS}; when (?:it|the)
+    {p.WHEN_YOU_REACH}; {p.WHEN_YOU_PASS}; when (?:it|the); on the (?:other|far) side of
 """)
 _BLOCKS = f"(?:for |down |up )?(?:(?:another )?{NUMBER}|an?|another) (?:more )?(?:blocks?|lights|intersections)"
 _NEARLY_TO = either(f"""

@@ -47,7 +47,7 @@ def read_noun(cursor: Cursor) -> Thing | None:
 
 
 def _end_of_road(cursor: Cursor) -> Thing | None:
-    found = cursor.take(f"(?:the )?(?:very |far )?end of (?:the|this|that) (?:next |short |long )?{ROAD}")
+    found = cursor.take(f"(?:the )?(?:very |far )?end of (?:(?:the|this|that) )?(?:next |short |long )?{ROAD}")
     return end_of(found.split()[-1]) if found else None
 
 
@@ -122,7 +122,7 @@ def _goes_on(cursor: Cursor, tokens: list[Token], *, has_article: bool) -> bool:
     if word == "a" and tokens and tokens[-1].word in w.NUMBERED:  # "gate A"
         return not _is_content(cursor.word(1))
     if not _is_content(word) or cursor.sees(
-        f"{DISTANCE}|close (?:to|by|enough)|short of|(?:parallel|adjacent) to|half|[1-3]/[2-4]"
+        f"{DISTANCE}|close (?:to|by|enough)|(?:short|shy) of|(?:parallel|adjacent) to|half|[1-3]/[2-4]"
     ):
         return False
     if not tokens and not has_article:

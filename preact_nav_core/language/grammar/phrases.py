@@ -11,7 +11,7 @@ GROUND = either("""
     ground; corridor; hallway; hall(?! [a-z]+ing); aisle; bend; curve
 """)
 THE_GROUND = (
-    "(?:(?:the|this|that|an?|our|your) "
+    "(?:(?:the|this|that|an?|another|our|your) "
     "(?:(?:paved|next(?= block )|same|main|long|short|curving|winding|bending|wide|narrow) )?)?"
     f"{GROUND}(?! (?:sign|lamp|light|floor|corner|market|vendor|stall|cone|barrier)s? )"
 )
@@ -37,13 +37,14 @@ AT_A_CORNER = either(f"""
 """)
 ACROSS = either(f"""
     (?:just )?(?:across|over) the {ROAD}(?: from (?:here|us|me|you))?(?! from )
-    on the (?:other|opposite|far) side(?: of the {ROAD})?(?! (?:of|from) ); opposite(?: us| me| you|(?= [.,] ))
+    (?:on|at) the (?:other|opposite|far) side(?: of the {ROAD})?(?! (?:of|from) ); opposite(?: us| me| you|(?= [.,] ))
 """)
 OWN_SIDE = f"on (?:this|our|your|my|the same|the near) side(?: of the {ROAD})?(?! (?:of|as) )"
 AHEAD = either("""
     (?:(?:just|right|directly|straight|immediately|slightly) )?(?:up )?(?:ahead|in front)(?: of (?:us|you|me))?(?! of )
     (?:right )?(?:over|up|down) (?:there|here); right there; in the distance; coming up
-    ahead and(?= (?:to|on) (?:the|your) (?:left|right) ); (?:that )?(?:i am|we are) looking for
+    (?:just |slightly )?(?:up )?ahead and(?= (?:to|on) (?:the|your|our|my) (?:left|right) )
+    (?:that )?(?:we|you) are about to pass; (?:that )?(?:i am|we are) looking for
     nearby(?! (?:the|that|this|her|him) )
     (?:that )?(?:you|we) (?:come to|see|reach|find|have|can see|can make|get to)(?! (?:the|an?|§) )
 """)
@@ -52,11 +53,12 @@ DEGREE = either("""
     just; right; directly; immediately; shortly; slightly; somewhere; anywhere; exactly; a (?:little )?bit; a little
     about; almost; roughly; straight; soon; up; over; very; well; possibly; probably; likely; approximately
 """)
-NEXT_TO = either("""
+NEXT_TO = either(f"""
     next to; next door to; next(?= the ); closer? (?:to|by|beside)
     as close (?:as (?:possible|you can) )?to; adjacent to
     near (?:to|by); near; nearby; beside; by; alongside(?: of)?; along side; parallel to; nearest(?: to)?; closest to
-    nearer to; outside(?: of)?; against; under; underneath; beneath; below; around; (?:flanked|surrounded) by
+    (?:to|at|on) the side of(?! {THE_GROUND} ); nearer to
+    outside(?: of)?; against; under; underneath; beneath; below; around; (?:flanked|surrounded) by
 """)
 ONE_SIDE_OF = "(?:(?:to|on|at) the )?(?:left|right)(?: hand)?(?: side)? of"
 OPPOSITE = either(f"""
@@ -66,7 +68,7 @@ OPPOSITE = either(f"""
 BEHIND = "(?:behind|(?:at|in) the (?:back|rear) of|in back of)"
 IN_FRONT_OF = "(?:(?:in|at) (?:the )?front of|ahead of)"
 REACHING = "(?:reaching|entering|getting to|coming to|(?:you|we) (?:reach|get to|enter|hit|come to))"
-BEFORE = "(?:before|short of)"
+BEFORE = "(?:before|short of|shy of)"
 BEFORE_REACHING = f"before {REACHING}|{BEFORE}"
 AFTER = either("""
     after (?:passing|crossing|exiting|leaving|reaching|going (?:through|past|under)|passing (?:through|by))
@@ -102,7 +104,7 @@ SOON_AFTER = (
 )
 COURTESY = either("""
     please; thanks(?: a lot)?; thank you(?: very much)?; cheers; kindly; for me; for us; if possible
-    (?:if|when|whenever|where|once|as soon as) (?:you can(?! (?:see|not) )|possible|available|(?:it is )?safe)
+    (?:if|when|whenever|where|once|as soon as) (?:you can(?! (?:see|not|only) )|possible|available|(?:it is )?safe)
     if there is (?:room|space|a space); if you (?:see|find) (?:one|it); as possible; as you can
     for (?:a|one) (?:moment|second|sec|minute|bit|while); now; right (?:now|away); quickly; slowly; carefully; safely
     asap; immediately(?! (?:after|before|past) ); almost immediately(?! after ); again; one more time

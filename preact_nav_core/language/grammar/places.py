@@ -22,7 +22,7 @@ _PREPOSITIONS: dict[str, Where] = {
     "at|to|towards?|into|onto|in|on|inside|with|as far as|until|till": "at",
 }
 _PARTS: dict[str, Where] = {
-    f"the (?:far |other )?end of(?! (?:the|this|that) (?:next |short |long )?{p.ROAD} )": "after",
+    f"the (?:far |other )?end of(?! (?:(?:the|this|that) )?(?:next |short |long )?{p.ROAD} )": "after",
     "the (?:start|beginning|front edge) of": "before",
     "the front of": "in_front_of",
     "the (?:back|rear) of": "behind",
@@ -33,6 +33,8 @@ _ROAD_ENDS = either(f"""
     (?:when|until|as soon as) you can not(?: go)?(?: straight| any| on)? (?:any ?more|further|farther)
     to the end(?! of )
 """)
+_PLACED = "(?:just |right )?(?:across|opposite|between|next to|parallel|in front)"
+_WHEN_YOU_ARE = f"(?:when|once|until)(?: (?:you|we) are)?(?= {_PLACED} )"
 _VERBS: dict[str, Where] = {
     f"(?:is|are|will be|may be)(?: {POSTURE})?(?: now| in front)?": "at",
     "starts|begins|is starting": "before",
@@ -55,6 +57,7 @@ class Place:
     offset_m: float | None = None
     beside: Side | None = None
     is_inside: bool = False  # "in" or "on" the thing
+    is_marked: bool = False  # "the lights with a bank on the corner": the bank only tells which lights
 
     def as_relation(self) -> Relation:
         return Relation(_AS_RELATION[self.where], (self.thing,), side=self.beside)
@@ -63,7 +66,7 @@ class Place:
 def read_place(cursor: Cursor, things: ThingReader) -> Place | None:
     """Leaves the cursor where it was if there is none."""
     start = cursor.at
-    cursor.take("(?:when|once|until) (?:you|we) are(?= (?:just |right )?(?:across|opposite|between|next to|in front) )")
+    cursor.take(_WHEN_YOU_ARE)
     cursor.skip(f"{p.DEGREE}(?! of )")
     offset_m = read_distance(cursor)
     if offset_m and cursor.take("(?:away )?from"):
@@ -73,15 +76,19 @@ def read_place(cursor: Cursor, things: ThingReader) -> Place | None:
     if place is None or (offset_m and place.where == "at" and not place.beside):
         cursor.back_to(start)
         return None
-    return replace(place, offset_m=offset_m)
+    return replace(place, offset_m=offset_m, is_marked=" with " in cursor.words_since(start))
 
 
 def _where_it_is(cursor: Cursor, things: ThingReader) -> Place | None:
     """As in "where the van is parked" and "when the fence ends"."""
     start = cursor.at
+    if cursor.take(f"(?:when|where|until) (?:it|the {p.ROAD}) (?:forks|splits|branches)"):
+        return Place(Thing("fork", "junction", is_junction=True))
     if cursor.take(_ROAD_ENDS):
         return Place(things.described(end_of("road")))
-    lead = cursor.take(f"(?:(?:to|at|near|close to|{p.WHEN_YOU_REACH}) )?(?:the place )?where|when|as")
+    lead = cursor.take(
+        f"(?:(?:to|at|near(?: to)?|close to|next to|by|{p.WHEN_YOU_REACH}) )?(?:the place )?where|when|as"
+    )
     thing = things.read() if lead and not cursor.sees("you|we|i") else None
     for pattern, where in _VERBS.items():
         if thing and (where != "at" or lead.endswith("where")) and cursor.take(pattern):
@@ -103,7 +110,7 @@ def _by_preposition(cursor: Cursor, things: ThingReader) -> Place | None:
 def read_part(cursor: Cursor, things: ThingReader, where: Where = "at") -> Place | None:
     """A thing, or a part of one: "the end of the park"."""
     start = cursor.at
-    part = next((meaning for pattern, meaning in _PARTS.items() if cursor.take(pattern)), "at")
+    part: Where = next((meaning for pattern, meaning in _PARTS.items() if cursor.take(pattern)), "at")
     thing = None if cursor.sees(f"{p.THE_GROUND}(?! (?:on|to|with|after|before) )|the way") else things.read()
     if thing is None:
         cursor.back_to(start)
@@ -133,7 +140,7 @@ def _unfolded(place: Place) -> list[Place]:
     is_plain = not (thing.name or thing.number or thing.colours)
     is_room = is_plain and (thing.kind.removeprefix("parking ") in ROOM or (place.is_inside and _is_open(thing)))
     is_addressee = not thing.kind and is_titled(thing)
-    is_hint = thing.is_junction and place.where != "at"
+    is_hint = thing.is_junction and place.where != "at" and not place.is_marked
     if not thing.relations or not (is_room or is_addressee or is_hint):
         return [place]
     first, *others = thing.relations

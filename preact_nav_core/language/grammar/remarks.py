@@ -14,7 +14,7 @@ from preact_nav_core.language.grammar.nouns import read_noun
 from preact_nav_core.language.grammar.places import Place, joined, read_part, read_place
 from preact_nav_core.language.grammar.route import Route
 from preact_nav_core.language.grammar.things import ThingReader
-from preact_nav_core.language.steps import Relation, Thing
+from preact_nav_core.language.steps import Relation, RelationKind, Thing
 
 _IS = "(?:(?:will|should|may|might|must|can) (?:now |also )?be|is|are)(?: now| also)?"
 _GOAL_IS = either(f"""
@@ -38,7 +38,8 @@ _HINT = either(f"""
     (?:you will |you )?(?:start|begin|starting) (?:at|in|near)(?: (?!and |then )[^ .,]+){{1,12}}(?= (?:[.,]|and|then) )
     (?:(?:this|it) is )?{p.FRACTION}
     you (?:will|should) have (?:just )?passed(?: (?!and |then )[^ .,]+)+
-    (?:exit|leave) the (?:intersection|junction)
+    where you can only (?:go|turn) (?:left or right|right or left)
+    the {p.ROAD} (?:forks|splits|bends|curves); (?:exit|leave) the (?:intersection|junction)
     (?:mark )?(?:this|that|which) (?:is|as) (?:your|the) destination
 """)
 
@@ -177,5 +178,5 @@ class Remarks:
 
 
 def _beside(thing: Thing, other: Thing) -> Thing:
-    kind = "opposite" if other.across_street else "next_to"
+    kind: RelationKind = "opposite" if other.across_street else "next_to"
     return replace(related(thing, Relation(kind, (replace(other, across_street=None),))), side=thing.side)

@@ -71,6 +71,9 @@ class Stops:
         load = (
             None if cursor.take("it|them|me|us|(?:this|these|that)(?= (?:to|at|off|over|by) )") else read_noun(cursor)
         )
+        if load and is_person(load) and cursor.sees("here"):
+            cursor.back_to(start)
+            return False
         if load and is_person(load) and cursor.words_since(start).startswith(("pick", "collect", "fetch", "get")):
             cursor.back_to(load_at)
             place = read_part(cursor, self._things)

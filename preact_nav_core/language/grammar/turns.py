@@ -15,7 +15,7 @@ from preact_nav_core.language.steps import Side
 
 # As in a list: "turn right here, and left at the lights".
 _WITHOUT_A_VERB = either(f"""
-    (?=(?:an? |another )?(?:quick |immediate )?(?:left|right) (?:at|again|after|when|onto) ){v.A_TURN}
+    (?=(?:an? |another )?(?:quick |immediate )?(?:left after|(?:left|right) (?:at|again|when|onto)) ){v.A_TURN}
     (?:the )?(?:{ORDINAL}|next) (?:left|right)(?= (?:[.,]|then|and|after that) )
 """)
 
