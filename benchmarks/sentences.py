@@ -2,7 +2,7 @@
 
 python benchmarks/sentences.py FILE... [--show] [--set KEY=VALUE ...]
 
-The files are val_commands.json and test_commands.json from data/commands/ of talk2car/Talk2Car, and
+The files are data/commands/test_commands.json of talk2car/Talk2Car, and
 datasets/map2seq_unseen/data/dev.json of raphael-sch/map2seq_vln. Lines of JSON with a "text" will also do. Their
 licences keep the sentences out of this project, so sentence_labels.tsv knows each by its SHA-256. The labelled ones are
 held out: develop on sentences whose hashes do not divide by 3.
