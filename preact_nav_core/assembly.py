@@ -1,9 +1,14 @@
 """Loads the parts that the settings name."""
 
+from collections.abc import Callable
+from functools import partial
+
 from preact_nav_core.harness.loop import Parts
 from preact_nav_core.harness.seams import Policy, Reasoner, Sandbox
+from preact_nav_core.language import Instruction, read_instruction
 from preact_nav_core.mapping import Map
 from preact_nav_core.perception.perceiver import Perceiver
+from preact_nav_core.planning.abilities import as_followed
 from preact_nav_core.plugins import build
 from preact_nav_core.policies import load_policy
 from preact_nav_core.reasoners.grounded import GroundedReasoner
@@ -23,12 +28,32 @@ def load_parts(
 ) -> Parts:
     """A part that is passed in, such as a ROS client or a cached VLM, is used instead of loading one."""
     policy = policy or load_policy(settings)
+    if reads_by_vlm(settings):
+        chat = chat or load_chat(settings)
     reasoner = load_reasoner(settings, chat)
     if reasoner and settings.harness.sandbox:
         sandbox = sandbox or load_sandbox(settings)
     perception = Perceiver(settings)
     perception.load()
-    return Parts(perception, policy, reasoner, sandbox, Map(settings))
+    return Parts(perception, policy, reasoner, sandbox, Map(settings), load_reader(settings, chat))
+
+
+def reads_by_vlm(settings: Settings) -> bool:
+    """`paper` mode asks the VLM only what the paper does."""
+    return settings.reasoner.backend == "openai" and settings.harness.mode == "grounded" and not settings.reasoner.name
+
+
+def load_reader(settings: Settings, chat: Chat | None) -> Callable[[str], Instruction]:
+    read_instruction("the gate")  # loads the dictionary, which would hold up a node's heartbeat at its first goal
+    if reads_by_vlm(settings):
+        return partial(read_instruction, settings=settings, chat=chat)
+    return read_instruction
+
+
+def check_words(settings: Settings, text: str) -> None:
+    """Refuses at once what the first decision would, where that is known without a model."""
+    if text.strip() and settings.policy.name == "zero_shot" and not reads_by_vlm(settings):
+        as_followed(read_instruction(text))
 
 
 def load_reasoner(settings: Settings, chat: Chat | None = None) -> Reasoner | None:

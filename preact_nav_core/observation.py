@@ -127,7 +127,8 @@ class Sighting:
     variance_m2: float = 0.0  # of its range
     guessed: bool = False  # only its direction is known
     confirmed: bool = False  # by a VLM
-    rejected: bool = False
+    rejected: bool = False  # by a VLM, or because it does not stand where the words say
+    unverified: bool = False  # the map cannot yet tell whether it stands there
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,6 +45,7 @@ class Mission:
         self.done = Future()
         self.decisions, self.vlm_failures, self.time_to_act_s = 0, 0, math.nan
         self._summary, self._subgoal = "Looking at the first image", ""
+        self._understood = ""
         self._trail_m: list[tuple[float, float]] = []
         self._travelled_m = 0.0
 
@@ -64,7 +65,7 @@ class Mission:
             decision = replace(decision, warnings=(*decision.warnings, late))
         record = snapshot(decision, self.episode, self.method)
         record.line["odom_frame"], record.line["dropped"] = odom, dropped
-        context = decision.context
+        context, self._understood = decision.context, record.line.get("understood", "")
         self._summary, self._subgoal = headline(record.line), context.subgoal.objective if context.subgoal else ""
         self.decisions, self.time_to_act_s = self.decisions + 1, decision.time_to_act_s
         self.vlm_failures += sum(call.failure is not None for call in context.calls)
@@ -89,6 +90,7 @@ class Mission:
             episode=self.episode,
             decisions=self.decisions,
             distance_travelled_m=self._travelled_m,
+            understood=self._understood,
             subgoal=self._subgoal,
             summary=why_standing or self._summary,
         )

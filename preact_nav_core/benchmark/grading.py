@@ -124,5 +124,7 @@ class Examiner:
 
     def _context(self, stage: Stage, frames: Sequence[Frame]) -> Context:
         unmeasured = Percept(FreeSpace.unknown(1.0, frames[-1].pose, frames[-1].stamp_s))
-        observation, instruction = Observation(tuple(frames), unmeasured), read_instruction(stage.goal.text)
-        return Context(stage.goal, observation, 1, instruction=instruction, calls=self.grades.calls)
+        thing = read_instruction(stage.goal.text).steps[-1].thing
+        assert thing  # every stage names one
+        observation = Observation(tuple(frames), unmeasured)
+        return Context(stage.goal, observation, 1, wanted=thing.words, calls=self.grades.calls)

@@ -6,7 +6,7 @@ import threading
 from dataclasses import dataclass, replace
 from typing import Any
 
-from preact_nav_core.assembly import load_reasoner
+from preact_nav_core.assembly import load_reader, load_reasoner
 from preact_nav_core.benchmark import metrics
 from preact_nav_core.benchmark.cache import CachedChat, Replies
 from preact_nav_core.benchmark.controls import Blind
@@ -20,6 +20,7 @@ from preact_nav_core.harness.episode import Ending, EpisodeOver, navigate
 from preact_nav_core.harness.loop import Harness, Parts
 from preact_nav_core.harness.records import Decision, Rollout
 from preact_nav_core.harness.seams import Perception, Policy, Progress, Sandbox
+from preact_nav_core.language import read_instruction
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Frame, Observation
 from preact_nav_core.perception.measurement import Measurement, Search
@@ -121,7 +122,8 @@ class Worker:
             sandbox = self._sandbox = self._sandbox or _SandboxInTurn(load_sandbox(self._settings))
         # A baseline reads nothing that perception measures, so only what the policy needs is run.
         perceiver = Perceiver(settings.changed(METHODS["policy"].changes) if baseline else settings)
-        return Parts(_PerceptionInTurn(perceiver, self._networks), policy, reasoner, sandbox, Map(settings))
+        read = read_instruction if METHODS[name].chat else load_reader(settings, chat)
+        return Parts(_PerceptionInTurn(perceiver, self._networks), policy, reasoner, sandbox, Map(settings), read)
 
 
 class _Decisions:

@@ -35,9 +35,12 @@ def goal(
         with Navigator(namespace) as robot, ProgressBar("Decisions") as progress:
             robot.wait_until_ready(wait)
             robot.start(wanted.text, wanted.position_m, frame, wanted.image)
-            counted = 0
+            counted, understood = 0, ""
             while (result := robot.result(timeout_s=0.5)) is None:
                 if (feedback := robot.feedback).episode:
+                    if feedback.understood != understood:
+                        understood = feedback.understood
+                        progress.say(f"Understood: {understood}")
                     note = f"{feedback.distance_travelled_m:.1f} m. {feedback.summary}"
                     progress.advance(note, feedback.decisions - counted)
                     counted = feedback.decisions

@@ -21,7 +21,7 @@ def sim(
     live: Live = False,
 ) -> None:
     """Drive to a goal in a simulated town, without ROS."""
-    from preact_nav_core.assembly import load_parts
+    from preact_nav_core.assembly import check_words, load_parts
     from preact_nav_core.observation import Goal
     from preact_nav_core.report.writer import RunWriter
     from preact_nav_core.runs import snapshot
@@ -36,6 +36,7 @@ def sim(
     own_text = make_scenario(seed).text
     text = own_text if goal is None else Goal(goal).text
     scored, method = text == own_text, settings.harness.method
+    check_words(settings, text)
     open_context().free()
 
     with RunWriter(out, settings, "sim", {"seed": seed}, live=live) as writer:
@@ -47,6 +48,8 @@ def sim(
             def record(decision: "Decision") -> None:
                 taken = snapshot(decision, episode_id(seed), method)
                 writer.add_decision(taken)
+                if decision.context.step == 0 and (understood := taken.line.get("understood")):
+                    progress.say(f"Understood: {understood}")
                 progress.decided(taken)
 
             result = run_episode(settings, parts, seed, record, text="" if scored else text)
@@ -54,8 +57,7 @@ def sim(
 
     ending = result.ending
     if ending.outcome != "error":
-        unscored = "The robot stopped." if ending.outcome == "stopped" else ending.reason
-        print(result.verdict if scored else f"{unscored} Only the seed's own goal is scored: see the report.")
+        print(result.verdict if scored else result.unscored_verdict)
     print(f"Report: {writer.report_path}")
     if ending.outcome == "error":
         raise PreactError(ending.reason)

@@ -20,9 +20,7 @@ def understand(
     pairs: Pairs = None,
 ) -> None:
     """Show how each goal is read, without driving."""
-    from preact_nav_core.language.echo import echo
-    from preact_nav_core.language.reader import read_instruction
-    from preact_nav_core.language.refusal import NotUnderstoodError
+    from preact_nav_core.language import NotUnderstoodError, read_instruction
     from preact_nav_core.settings import load_settings
     from preact_nav_core.vlm import load_chat
 
@@ -36,7 +34,7 @@ def understand(
             any_refused = True
             _show_refusal(text, str(refusal), as_json=as_json)
         else:
-            print(json.dumps(_as_json(instruction, echo(instruction))) if as_json else echo(instruction), flush=True)
+            _show_reading(instruction, as_json=as_json)
     if any_refused and not as_json:
         raise typer.Exit(1)
 
@@ -48,8 +46,17 @@ def _show_refusal(text: str, reason: str, *, as_json: bool) -> None:
         print(f"preact-nav: {reason}", file=sys.stderr)
 
 
-def _as_json(instruction: "Instruction", said: str) -> dict[str, object]:
+def _show_reading(instruction: "Instruction", *, as_json: bool) -> None:
+    from preact_nav_core.language import echo
+    from preact_nav_core.planning.abilities import checkable_part, inability
+
+    followed = checkable_part(instruction)
+    said, cannot = echo(followed), inability(followed)
+    if not as_json:
+        print(f"{said} {cannot}".rstrip(), flush=True)
+        return
     fields = asdict(instruction)
     for step in fields["steps"]:
         step["target"] = step["thing"]["words"] if step["thing"] else None
-    return {"text": instruction.text, "understood": True, "reason": "", "echo": said} | fields
+    line = {"text": instruction.text, "understood": True, "reason": "", "echo": said, "cannot": cannot}
+    print(json.dumps(line | fields), flush=True)

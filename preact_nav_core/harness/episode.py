@@ -12,7 +12,7 @@ from preact_nav_core.harness.records import Decision
 from preact_nav_core.harness.release import ONLOOKING
 from preact_nav_core.observation import Frame
 
-Outcome = Literal["stopped", "out_of_decisions", "off_route", "collided", "blocked", "cancelled", "error"]
+Outcome = Literal["stopped", "not_found", "out_of_decisions", "off_route", "collided", "blocked", "cancelled", "error"]
 
 SUCCESS_RADIUS_M = 3.0  # a scored episode succeeds by stopping this near to its goal, as in the paper
 _PROGRESS_M = 0.25  # less than the shortest action that is worth driving
@@ -139,6 +139,8 @@ def _end_if_over(world: World, harness: Harness, decision: Decision, stalled: bo
     _require_live_vlm(harness, decision)
     if decision.stopped and harness.use != "open_loop":  # a recording goes on
         raise EpisodeOver("stopped", "Arrived.")
+    if decision.not_found and harness.use not in ONLOOKING:
+        raise EpisodeOver("not_found", decision.not_found)
     if stalled and harness.use not in ONLOOKING:
         why = decision.reason or "the robot cannot drive the path"
         if isinstance(world, GuardedWorld) and (hazard := world.held_by()):

@@ -11,16 +11,16 @@ from preact_nav_core.geometry import WAYPOINTS, Action
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.deliberation import Deliberation
 from preact_nav_core.harness.early_release import EarlyRelease, Start
+from preact_nav_core.harness.errand import Errand
 from preact_nav_core.harness.memory import Memory, as_driven
 from preact_nav_core.harness.records import Attempt, Context, Decision, Feedback, Proposal
 from preact_nav_core.harness.release import ONLOOKING, Release, Use, release
 from preact_nav_core.harness.seams import Anticipating, Perception, Policy, Reasoner, Sandbox
 from preact_nav_core.harness.trace import CancelCheck, Trace
-from preact_nav_core.language import read_instruction
+from preact_nav_core.language import Instruction, read_instruction
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Frame, Goal, Observation, Percept
-from preact_nav_core.perception.measurement import Measurement, Search
-from preact_nav_core.planning.goal_checker import GoalChecker
+from preact_nav_core.perception.measurement import Measurement
 from preact_nav_core.settings import Settings
 from preact_nav_core.settings.navigation import HarnessSettings
 
@@ -34,6 +34,7 @@ class Parts:
     reasoner: Reasoner | None  # None drives the policy's action unreviewed
     sandbox: Sandbox | None
     map: Map = field(default_factory=lambda: Map(Settings()))
+    read: Callable[[str], Instruction] = read_instruction
 
 
 def check_goal(goal: Goal, policy: Policy) -> None:
@@ -63,15 +64,14 @@ class Harness:
         check_goal(goal, parts.policy)
         self.parts, self.settings, self.goal, self.use = parts, settings, goal, use
         self._checkpoint, self._on_free_space = checkpoint, on_free_space
-        self._instruction = read_instruction(goal.text) if "text" in goal.kinds else None
         self._memory = Memory(settings)
-        self._goal_checker = GoalChecker(settings, goal)
         self._frames: deque[Frame] = deque(maxlen=settings.observed_frames)
         self._last: Decision | None = None
         self._drives_by_vlm = settings.mode == "paper" and use == "driving"  # offline runs stay sequential
 
         parts.perception.reset()
-        parts.map.reset(goal)
+        parts.map.reset()
+        self.errand = Errand(settings, goal, parts.read, parts.map)
         parts.policy.reset()
         if parts.reasoner:
             parts.reasoner.reset()
@@ -90,7 +90,7 @@ class Harness:
 
         with trace.stage("policy"):
             proposal = _checked(self.parts.policy.propose(context.observation, self.goal))
-        arrival = self._goal_checker.check(frame.pose, self.parts.map.places, proposal.stop_score)
+        arrival = self.errand.check_arrival(frame.pose, proposal.stop_score)
 
         attempts: tuple[Attempt, ...] = ()
         if arrival.arrived:
@@ -101,6 +101,7 @@ class Harness:
             chosen = release(attempts, context, self.settings.mode, self.use, self._last_action)
         else:
             chosen = Release(proposal.action)
+        chosen = chosen._replace(action=self.errand.cut_at_aim(chosen.action))
 
         self._last = Decision(
             context=context,
@@ -116,6 +117,7 @@ class Harness:
             time_to_act_s=early.time_to_act_s(chosen.action),
             timings_s=trace.seconds,
             warnings=(*_failures(context), *trace.warnings),
+            not_found=self.errand.check_search(frame.pose, frame.stamp_s),
         )
         return self._last
 
@@ -134,15 +136,13 @@ class Harness:
         return self._last.released if self._last else None
 
     def _perceive(self, frame: Frame) -> Measurement:
-        search = None
-        if self.goal.exact_position_m is None:
-            search = Search(self._instruction, self.goal.image, self.parts.map.places.revisit(frame.pose))
-        measurement = self.parts.perception.measure(frame, search)
+        measurement = self.parts.perception.measure(frame, self.errand.search(frame.pose))
         self._on_free_space(measurement.free_space)
         return measurement
 
     def _update_map(self, measurement: Measurement) -> None:
         self.parts.map.update(measurement, self._last_action)
+        self.errand.update(measurement.free_space.pose)
         places = self.parts.map.places
         if self.use in ONLOOKING and (sightings := places.sightings):
             _, forward_m = measurement.free_space.pose.to_local(sightings[0].position_m)
@@ -154,8 +154,8 @@ class Harness:
         percept = Percept(measurement.free_space, self.parts.map.places.sightings)
         observation = Observation(tuple(self._frames), percept, tuple(between))
         step = self._last.context.step + 1 if self._last else 0
-        context = Context(self.goal, observation, step, instruction=self._instruction, map=self.parts.map)
-        return self._memory.put_in(context)
+        context = Context(self.goal, observation, step, map=self.parts.map)
+        return self._memory.put_in(self.errand.put_in(context))
 
     def _update_memory(self, context: Context, trace: Trace) -> tuple[Context, Feedback | None]:
         """Equations 3 and 4."""

@@ -125,6 +125,8 @@ class Context:
     experience: tuple[Experience, ...] = ()
     subgoal: Subgoal | None = None  # when establishing, the one that was just closed
     instruction: Instruction | None = None  # the goal's words, as they were read
+    wanted: str = ""  # the thing that is looked for now
+    aim_m: tuple[float, float] | None = None  # or else where the current step ends
     map: Map | None = None  # the robot's own, which goes on changing after this decision
     calls: list[ModelCall] = field(default_factory=list)  # the reasoner appends each VLM call
     listener: Listener | None = None  # for an `Anticipating` reasoner to call while a review is being written
@@ -147,6 +149,7 @@ class Decision:
     time_to_act_s: float
     timings_s: dict[str, float]  # by stage
     warnings: tuple[str, ...] = ()
+    not_found: str = ""  # why the search is over, if it is
 
     @property
     def actions(self) -> tuple[Action, ...]:

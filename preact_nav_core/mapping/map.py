@@ -1,10 +1,12 @@
 """The map, and the one step that changes it with each frame."""
 
+import itertools
+
 from preact_nav_core.geometry import Action, points_along
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.mapping.costmap import Costmap
 from preact_nav_core.mapping.places import Places
-from preact_nav_core.observation import Goal
+from preact_nav_core.perception.appearance import Appearance
 from preact_nav_core.perception.measurement import Measurement
 from preact_nav_core.settings import Settings
 
@@ -19,19 +21,33 @@ class Map:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.costmap, self.places = Costmap(), Places(settings.perception)
+        self.reset()
+
+    def reset(self) -> None:
+        """Between goals, the odometry may have jumped unnoticed."""
+        self.costmap = Costmap()
         self._times_stuck = 0
         self._standing: list[FreeSpace] = []
+        self._ids = itertools.count()  # shared, so that a VLM's word on one thing is not taken for the next
+        self._others: dict[Appearance | None, Places] = {}
+        self.begin_search(None, None)
 
-    def reset(self, goal: Goal) -> None:
-        """Between goals, the odometry may have jumped unnoticed."""
-        self.costmap, self.places = Costmap(), Places(self._settings.perception, goal.position_m)
-        self._times_stuck = 0
-        self._standing = []
+    def begin_search(self, wanted: Appearance | None, hint_m: tuple[float, float] | None) -> None:
+        """From now on `places` are those of this thing, with any that were seen on the way."""
+        self.places = self.places_of(wanted)
+        self.places.hint_m = hint_m
+        del self._others[wanted]
+
+    def places_of(self, other: Appearance | None) -> Places:
+        """Of another thing than the one that is sought now."""
+        return self._others.setdefault(other, Places(self._settings.perception, ids=self._ids))
 
     def update(self, measurement: Measurement, last_action: Action | None) -> None:
         space = measurement.free_space
-        self.places.update(measurement.detections, space.pose, space.stamp_s)
+        for other in dict.fromkeys([None, *(each.other for each in measurement.detections)]):
+            places = self.places_of(other) if other else self.places
+            own = [each for each in measurement.detections if each.other == other]
+            places.update(own, space.pose, space.stamp_s)
         if not self._settings.harness.memory:
             self.costmap = Costmap()
         elif last_action:

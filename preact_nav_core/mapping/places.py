@@ -2,8 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
@@ -15,6 +15,9 @@ from preact_nav_core.settings.navigation import PerceptionSettings
 
 # By trial on development towns. Probabilities between these are in doubt, and a VLM's word can settle them.
 DOUBTFUL = (0.15, 0.75)
+# Shares of a probability:
+_UNVERIFIED = 0.6  # enough to go and look, and less than for a place that is known to fit
+_VISITED_IN_VAIN = 0.05
 # Log odds:
 _DOUBT, _DOUBT_WEIGHT = -2.0, 0.15  # where a place starts
 _WORTH_KEEPING = -3.0
@@ -70,12 +73,15 @@ class _Fix:
 class _Track:
     id: int
     fix: _Fix
+    first_seen_from_m: Floats
     stamp_s: float = 0.0
     views: int = 0
     evidence: float = _DOUBT * _DOUBT_WEIGHT  # the weighted sum of its detections' log odds
     weight: float = _DOUBT_WEIGHT
     prior: float = 0.0
     label: bool | None = None  # whether a VLM took it for the goal
+    fits: bool | None = True  # whether it stands where the words say
+    was_reached: bool = False
 
     @property
     def log_odds(self) -> float:
@@ -87,7 +93,21 @@ class _Track:
         return self.fix.source == "guess" or (self.fix.source == "ground" and self.views < 2)
 
     @property
+    def is_ruled_out(self) -> bool:
+        return self.label is False or self.fits is False
+
+    @property
     def sighting(self) -> Sighting:
+        seen = self.unjudged
+        if self.fits is False:
+            return replace(seen, probability=0.0, confirmed=False, rejected=True)
+        if self.fits is None:
+            share = _VISITED_IN_VAIN if self.was_reached else _UNVERIFIED
+            return replace(seen, probability=share * seen.probability, unverified=True)
+        return seen
+
+    @property
+    def unjudged(self) -> Sighting:
         probability = float(expit(self.log_odds))
         confirmed = self.label is True and probability >= DOUBTFUL[0]
         if confirmed:
@@ -137,15 +157,27 @@ class _Track:
 class Places:
     """`hint_m` is the goal's rough position, if it has one."""
 
-    def __init__(self, settings: PerceptionSettings, hint_m: tuple[float, float] | None = None) -> None:
-        self._settings, self._hint_m = settings, hint_m
+    def __init__(
+        self, settings: PerceptionSettings, hint_m: tuple[float, float] | None = None, ids: Iterator[int] | None = None
+    ) -> None:
+        self._settings, self.hint_m = settings, hint_m
+        self._ids = ids or itertools.count()
         self._places: list[_Track] = []
-        self._ids = itertools.count()
 
     @property
     def sightings(self) -> tuple[Sighting, ...]:
         """The most probable first."""
         return tuple(sorted((place.sighting for place in self._places), key=lambda each: -each.probability))
+
+    @property
+    def unjudged(self) -> tuple[Sighting, ...]:
+        """By their looks alone."""
+        return tuple(place.unjudged for place in self._places)
+
+    def judge(self, fits: Callable[[Sighting, Floats], bool | None]) -> None:
+        """`fits` is given each place, and the point from which it was first seen."""
+        for place in self._places:
+            place.fits = fits(place.unjudged, place.first_seen_from_m)
 
     def update(self, detections: Iterable[Detection], pose: Pose, stamp_s: float) -> None:
         for detection in detections:
@@ -156,7 +188,7 @@ class Places:
 
     def revisit(self, pose: Pose) -> Revisit | None:
         """The best place, if it is worth another look."""
-        best = next((place for place in self._places if place.label is not False), None)
+        best = next((place for place in self._places if not place.is_ruled_out), None)
         if best is None or best.log_odds <= _WORTH_REVISITING:
             return None
         fix, guessed = best.fix, best.fix.source == "guess"
@@ -165,13 +197,19 @@ class Places:
             nearest_m -= 2 * math.sqrt(fix.variance_m2)
         return Revisit(np.append(pose.to_local(fix.position_m), fix.height_m), nearest_m, guessed)
 
+    def is_near_hint(self, pose: Pose) -> bool:
+        """Whether the thing may be in sight from here. Without a rough position, it always may."""
+        return self.hint_m is None or pose.distance_to(self.hint_m) < self._settings.rough_position_m
+
     def label(self, sighting: Sighting, *, is_goal: bool) -> None:
         self._place_of(sighting).label = is_goal
 
     def discount(self, sighting: Sighting) -> None:
-        """Take one off its log odds."""
+        """It was reached. One that is unverified keeps its odds, as its neighbour may yet be seen."""
         place = self._place_of(sighting)
-        place.evidence -= place.weight
+        place.was_reached = True
+        if place.fits:
+            place.evidence -= place.weight
 
     def clear(self) -> None:
         self._places.clear()
@@ -184,7 +222,7 @@ class Places:
         fix = _Fix(position_m, detection.height_m, detection.range_variance_m2, detection.range_source, pose.position_m)
         place = next((each for each in self._places if self._explains(each, fix, detection.log_odds)), None)
         if place is None and detection.log_odds > _WORTH_KEEPING:
-            place = _Track(next(self._ids), fix)
+            place = _Track(next(self._ids), fix, pose.position_m)
             self._places.append(place)
         # What is seen past a measured place may be something else, and must not vouch for it.
         if place is None or (place.fix.source == "depth" and fix.source != "depth"):
@@ -208,7 +246,7 @@ class Places:
 
     def _merge_into_best(self) -> None:
         """One thing can become two places: the ends of a shop front, or a guess and its later measurement."""
-        matching = [place for place in self._places if place.log_odds > 0 and place.label is not False]
+        matching = [place for place in self._places if place.log_odds > 0 and not place.is_ruled_out]
         if len(matching) < 2:
             return
         best, second = matching[:2]
@@ -224,10 +262,10 @@ class Places:
 
     def _prior(self, fix: _Fix) -> float:
         """Against anything that is farther from the goal's rough position than that can be wrong."""
-        if self._hint_m is None:
+        if self.hint_m is None:
             return 0.0
         slack_m = self._settings.rough_position_m + self._settings.same_place_m
         if fix.source == "guess":
             slack_m += 2 * math.sqrt(fix.variance_m2)
-        beyond_m = max(math.dist(fix.position_m, self._hint_m) - slack_m, 0.0)
+        beyond_m = max(math.dist(fix.position_m, self.hint_m) - slack_m, 0.0)
         return -min(_OFF_THE_HINT_PER_M * beyond_m, _MOST_OFF_THE_HINT)

@@ -1,6 +1,7 @@
 """Finds the goal in one frame: the patches say where to look, and a closer look says whether it is the goal."""
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
@@ -38,53 +39,74 @@ class _Spot(NamedTuple):
     measured: bool  # by the depth camera
 
 
+class _Band(NamedTuple):
+    """The rows of the picture in which things stand, with an embedding and a point for each patch."""
+
+    patches: Floats
+    scene: Scene
+
+
 class Detector:
     def __init__(self, embedder: "Embedder") -> None:
         self._embedder = embedder
         self._picture_match: PictureMatch | None = None
 
     def __call__(self, frame: Frame, space: FreeSpace, search: Search) -> tuple[Detection, ...]:
-        matches = self._matches(search)
         scene = scene_of(frame, space, _PATCH_COLUMNS * _POINTS_PER_PATCH)
-        spots = self._standing_out(frame, scene, matches)
+        band = self._band(frame, scene)
+        matches = self._matches(search)
+        spots = _standing_out(band, matches)
         again = search.revisit and _in_plain_view(search.revisit, frame, scene)
         if again and all(math.dist(again.position_m[:2], each.position_m[:2]) > 2 * _THING_M for each in spots):
             spots.append(again)
+        detections = self._look_closer(frame, scene, spots, matches)
 
+        for other in search.others:
+            matches = [WordMatch(self._embedder, other)]
+            seen = self._look_closer(frame, scene, _standing_out(band, matches), matches)
+            detections += [replace(each, other=other) for each in seen]
+        return tuple(detections)
+
+    def _look_closer(self, frame: Frame, scene: Scene, spots: list[_Spot], matches: list[Match]) -> list[Detection]:
         looks = [(spot, area) for spot in spots if (area := window(frame.camera, spot.position_m, _CROP_M))]
         if not looks:
-            return ()
+            return []
         crops = self._embedder.crops([_close_up(frame, scene, spot, area) for spot, area in looks])
         log_odds = np.mean([match.log_odds(crops) for match in matches], axis=0).tolist()
-        return tuple(_detection(frame, *look, each) for look, each in zip(looks, log_odds, strict=True))
+        return [_detection(frame, *look, each) for look, each in zip(looks, log_odds, strict=True)]
 
     def _matches(self, search: Search) -> list[Match]:
         matches: list[Match] = []
-        if search.instruction:
-            matches.append(WordMatch(self._embedder, search.instruction))
+        if search.wanted:
+            matches.append(WordMatch(self._embedder, search.wanted))
         if search.picture is not None:
             if self._picture_match is None or self._picture_match.picture is not search.picture:
                 self._picture_match = PictureMatch(self._embedder, search.picture)
             matches.append(self._picture_match)
         return matches
 
-    def _standing_out(self, frame: Frame, scene: Scene, matches: list[Match]) -> list[_Spot]:
+    def _band(self, frame: Frame, scene: Scene) -> _Band | None:
         grid = frame.camera.resized(*scene.measured.shape[::-1])
         side = max(grid.width // _PATCH_COLUMNS, 1)
         bottom, top = np.nan_to_num(grid.project([[0, _BAND_AT_M, up_m] for up_m in _STANDING_M])[:, 1])
         first, last = np.clip([top // side, bottom // side + 1], 0, grid.height // side).astype(int)
         rows, columns = last - first, grid.width // side
         if rows < 1:
-            return []
+            return None
 
         height, width = frame.rgb.shape[:2]
         band = frame.rgb[first * side * height // grid.height : last * side * height // grid.height]
         patches = self._embedder.patches(band[:, : columns * side * width // grid.width], rows, columns)
-        raw = np.mean([match.interest(patches) for match in matches], axis=0, dtype=np.float32)
-        interest = cv2.GaussianBlur(np.maximum(raw, np.median(raw)), (3, 3), _SMOOTHING_PATCHES)
-
         in_band = np.s_[first * side : last * side, : columns * side]
-        return _peaks(np.asarray(interest), _foreground(Scene(scene.points_m[in_band], scene.measured[in_band]), side))
+        return _Band(patches, _foreground(Scene(scene.points_m[in_band], scene.measured[in_band]), side))
+
+
+def _standing_out(band: _Band | None, matches: list[Match]) -> list[_Spot]:
+    if band is None:
+        return []
+    raw = np.mean([match.interest(band.patches) for match in matches], axis=0, dtype=np.float32)
+    interest = cv2.GaussianBlur(np.maximum(raw, np.median(raw)), (3, 3), _SMOOTHING_PATCHES)
+    return _peaks(np.asarray(interest), band.scene)
 
 
 def _detection(frame: Frame, spot: _Spot, area: Window, log_odds: float) -> Detection:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from preact_nav_core.geometry import Floats, Image
-from preact_nav_core.language import Instruction
+from preact_nav_core.perception.appearance import Appearance
 from preact_nav_core.perception.vocabulary import STREET_THINGS
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _SAME_PLACE = 0.8  # of two pictures of one place
 # Logits:
 _LEAST_PLAUSIBLE = -5.0  # SigLIP's own logit is low even for a true match
 _LEAD_OVER_OTHERS = 0.75
-_COLOUR_WEIGHT, _COLOUR_BIAS = 1.5, 0.5
+_CONTRAST_WEIGHT, _CONTRAST_BIAS = 1.5, 0.5
 _PICTURE_SCALE = 1 / 3  # of the scale for words, as cosines between pictures spread more widely
 
 
@@ -33,16 +33,22 @@ class Match(Protocol):
 
 
 class WordMatch:
-    def __init__(self, embedder: "Embedder", instruction: Instruction) -> None:
-        phrases = embedder.things((instruction.subject, instruction.thing, *instruction.recoloured))
+    def __init__(self, embedder: "Embedder", wanted: Appearance) -> None:
+        contrasted = (phrase for contrast in wanted.contrasts for side in contrast for phrase in side)
+        phrases = tuple(dict.fromkeys((wanted.subject, wanted.kind, *contrasted)))
+        embeddings = dict(zip(phrases, embedder.things(phrases), strict=True))
+
+        def scaled(some: tuple[str, ...]) -> Floats:
+            return np.asarray(embedder.scale * np.array([embeddings[phrase] for phrase in some]))
+
         street = embedder.things(STREET_THINGS)
-        words = set(instruction.thing.split())
+        words = set(wanted.kind.split())
         shares_a_word = np.array([not words.isdisjoint(other.split()) for other in STREET_THINGS])
-        likeness = street @ phrases[1] - _SHARED_WORD * shares_a_word
+        likeness = street @ embeddings[wanted.kind] - _SHARED_WORD * shares_a_word
         synonym = likeness >= min(_SYNONYM, max(likeness.max(), _NEAREST_SYNONYM))
 
-        scaled = embedder.scale * phrases
-        self._subject, self._thing, self._recoloured = scaled[0], scaled[1], scaled[2:]
+        self._subject, self._kind = scaled((wanted.subject, wanted.kind))
+        self._contrasts = [(scaled(each.wanted), scaled(each.unwanted)) for each in wanted.contrasts]
         self._others = embedder.scale * street[~synonym]
         self._bias = embedder.bias
 
@@ -50,14 +56,18 @@ class WordMatch:
         return np.asarray(patches @ self._subject - logsumexp(patches @ self._others.T, axis=-1))
 
     def log_odds(self, crops: Floats) -> Floats:
-        """The weakest of three tests, so that a look-alike fails on what sets it apart."""
+        """The weakest of the tests, so that a look-alike fails on what sets it apart."""
         subject = crops @ self._subject
-        best_other = (crops @ self._others.T).max(axis=-1)
-        best_recoloured = (crops @ self._recoloured.T).max(axis=-1, initial=-np.inf)
         plausible = subject + self._bias - _LEAST_PLAUSIBLE
-        right_kind = (subject + crops @ self._thing) / 2 - best_other - _LEAD_OVER_OTHERS
-        right_colour = _COLOUR_WEIGHT * (subject - best_recoloured) + _COLOUR_BIAS
-        return np.asarray(np.min([plausible, right_kind, right_colour], axis=0))
+        right_kind = (subject + crops @ self._kind) / 2 - _best(crops, self._others) - _LEAD_OVER_OTHERS
+        tests = [plausible, right_kind]
+        for wanted, unwanted in self._contrasts:
+            tests.append(_CONTRAST_WEIGHT * (_best(crops, wanted) - _best(crops, unwanted)) + _CONTRAST_BIAS)
+        return np.asarray(np.min(tests, axis=0))
+
+
+def _best(crops: Floats, phrases: Floats) -> Floats:
+    return np.asarray((crops @ phrases.T).max(axis=-1))
 
 
 class PictureMatch:

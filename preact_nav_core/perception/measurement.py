@@ -8,7 +8,7 @@ import numpy as np
 
 from preact_nav_core.geometry import Floats, Image, Mask
 from preact_nav_core.geometry.free_space import FreeSpace
-from preact_nav_core.language import Instruction
+from preact_nav_core.perception.appearance import Appearance
 
 # depth: the camera measured it. ground: from where the thing meets level ground in the picture.
 # guess: it lies past what either can tell, so only the bearing is known.
@@ -25,7 +25,8 @@ class Detection:
     range_variance_m2: float
     range_source: RangeSource
     height_m: float
-    log_odds: float  # that it is the goal
+    log_odds: float  # that it is what was looked for
+    other: Appearance | None = None  # what that was, if one of the search's others
 
     @property
     def local_m(self) -> Floats:
@@ -46,9 +47,10 @@ class Revisit:
 class Search:
     """What to look for in one frame: words, a picture, or both."""
 
-    instruction: Instruction | None
+    wanted: Appearance | None
     picture: Image | None
     revisit: Revisit | None = None
+    others: tuple[Appearance, ...] = ()  # its neighbours, and what the next step is about
 
 
 @dataclass(frozen=True, eq=False)

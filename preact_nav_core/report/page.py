@@ -86,11 +86,12 @@ def _add_episode(run: Run, episode: EpisodeEntry, block: str, view_px: int, bloc
     record = episode.record(run)
     ending: Json = dict(record.line) if record else {}
     goal: GoalRecord | None = ending.get("goal")
-    goal_picture = None
+    goal_picture, understood = None, ""
     steps: list[Json] = []
     for index, decision in enumerate(run.decisions_at(episode.offsets)):
         line = decision.line
         goal, goal_picture = goal or line["goal"], goal_picture or decision.images.get("goal.jpg")
+        understood = line.get("understood", "")
         blocks[f"{block}-{index}"] = _json(_decision(decision, view_px))
         steps.append(
             {
@@ -111,6 +112,7 @@ def _add_episode(run: Run, episode: EpisodeEntry, block: str, view_px: int, bloc
             "recorded_m": _recorded_m(run, steps),
             "origin": astuple(Pose(**ending.get("odometry_origin") or {})),
             "goal_m": goal and goal["position_m"],
+            "understood": understood,
             "goal_picture": _uri(goal_picture),
             "map": record and _uri(record.images.get("map.jpg")),
         }
@@ -150,7 +152,9 @@ def _decision(decision: DecisionSnapshot, view_px: int) -> Json:
         grid = PIL.Image.fromarray(np.ascontiguousarray(free_space.cells))
         grid.putpalette(PALETTE.tobytes())
         grid.save(cells, "PNG")
-    return {key: value for key, value in line.items() if key not in ("images", "camera", "goal", "released_m")} | {
+    return {
+        key: value for key, value in line.items() if key not in ("images", "camera", "goal", "understood", "released_m")
+    } | {
         "headline": headline(line),
         "verdicts": verdicts(line),
         "size_px": [camera.width, camera.height],

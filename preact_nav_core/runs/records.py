@@ -53,6 +53,7 @@ class SightingRecord(TypedDict):
     guessed: NotRequired[bool]
     confirmed: NotRequired[bool]
     rejected: NotRequired[bool]
+    unverified: NotRequired[bool]
 
 
 class ReviewRecord(TypedDict):
@@ -139,6 +140,7 @@ class DecisionRecord(TypedDict):
     pose: PoseRecord
     camera: CameraRecord
     goal: GoalRecord
+    understood: NotRequired[str]
     sightings: list[SightingRecord]
     reviews: list[list[ReviewRecord]]
     revisions: list[RevisionRecord | None]

@@ -13,6 +13,7 @@ from preact_nav_core.geometry import Action, Camera, Floats, Image, Mount, Pose
 from preact_nav_core.geometry.free_space import Cell, FreeSpace
 from preact_nav_core.harness.episode import Ending
 from preact_nav_core.harness.records import PREVIEW_FRAMES, Decision, Rollout
+from preact_nav_core.language import echo
 from preact_nav_core.observation import Goal
 from preact_nav_core.pictures import decode, jpeg, shrink
 from preact_nav_core.runs.jumps import resample_between_jumps
@@ -99,6 +100,7 @@ def snapshot(decision: Decision, episode: str, method: str = "") -> DecisionSnap
         "pose": frame.pose,
         "camera": frame.camera.resized(view.shape[1], view.shape[0]),
         "goal": _goal(context.goal),
+        "understood": echo(context.instruction) if context.instruction else "",
         "sightings": percept.sightings,
         "reviews": [attempt.reviews for attempt in decision.attempts],
         "revisions": [attempt.revision for attempt in decision.attempts],

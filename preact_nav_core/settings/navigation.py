@@ -34,6 +34,14 @@ class HarnessSettings(Section):
     """A goal in words or a picture is reached this close to the side of it that was seen."""
     near_enough_m: float = Field(default=3.0, gt=0, le=20)
     """The same, for a robot that is getting no nearer."""
+    next_to_m: float = Field(default=8.0, gt=0, le=50)
+    """Things this close are next to each other, as are the middles of two shop fronts."""
+    search_m: float = Field(default=75.0, gt=0, le=100_000)
+    """A search ends as `not_found` after so much driving without a likely sighting."""
+    search_s: float = Field(default=600.0, gt=0, le=86_400)
+    """The same, in time."""
+    search_radius_m: float = Field(default=60.0, gt=0, le=100_000)
+    """The same, as a distance from where the search began."""
     max_holds: int = Field(default=8, ge=1, le=100)
     """Decisions in a row without progress before giving up."""
     max_decisions: int = Field(default=500, ge=1, le=100_000)

@@ -11,7 +11,7 @@ from preact_nav.action import NavigateToGoal
 from rclpy.action import ActionServer, CancelResponse
 from std_msgs.msg import String
 
-from preact_nav_core.assembly import load_parts
+from preact_nav_core.assembly import check_words, load_parts
 from preact_nav_core.control.follower import E_STOP, INACTIVE, PAUSED, PERIOD_S, shadow_changed
 from preact_nav_core.control.watchdogs import Fault, Leaps
 from preact_nav_core.errors import PreactError
@@ -152,6 +152,7 @@ class HarnessNode(ManagedNode):
         if problem := self._problem(self.settings.watchdog.give_up_s):  # a hiccup is no reason to refuse
             raise PreactError(problem)
         check_goal(goal, self._policy)
+        check_words(self.settings, goal.text)
         if self._vlm and self._vlm.refusal:
             raise PreactError(self._vlm.refusal)
         if self._follower.last.cause == E_STOP.cause and self._follower.last.state != "aborted":

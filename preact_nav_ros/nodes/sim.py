@@ -130,6 +130,6 @@ class SimNode(WorldNode):
         self._stack.close()
         self.active = False
         arrived = result.ending.outcome == "stopped" if self._own_words else result.arrived
-        verdict = f"{result.ending.reason} Only the seed's own goal is scored." if self._own_words else result.verdict
+        verdict = result.unscored_verdict if self._own_words else result.verdict
         print(verdict, file=sys.stdout if arrived else sys.stderr, flush=True)
         self.succeeded, self.exit_status = arrived, int(not arrived)

@@ -15,6 +15,7 @@ from preact_nav_core.observation import Depth, Goal
 from preact_nav_core.perception.measurement import Detection
 from preact_nav_core.perception.ranging import ranged
 from preact_nav_core.planning.goal_checker import GoalChecker
+from preact_nav_core.planning.progress import Progress
 from preact_nav_core.settings import Settings
 
 RGB = frame()
@@ -32,7 +33,7 @@ class Trip:
     def __init__(self, hint_m=None):
         settings = Settings()
         self.places = Places(settings.perception, hint_m)
-        self._checker = GoalChecker(settings.harness, Goal("a door", hint_m))
+        self._checker = GoalChecker(settings.harness, Goal("a door", hint_m), Progress(settings.harness, None))
 
     def look(self, x_m, *detections, policy_score=None):
         pose = Pose(x_m, 0)

@@ -13,6 +13,7 @@ from preact_nav_core.geometry import Action
 from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.language import read_instruction
 from preact_nav_core.observation import Observation, Percept
+from preact_nav_core.perception.appearance import appearance_of
 from preact_nav_core.perception.measurement import Search
 from preact_nav_core.perception.perceiver import Perceiver
 from preact_nav_core.sandboxes.reprojection import UNKNOWN_GREY, Reprojection
@@ -43,7 +44,9 @@ def test_the_default_parts_reach_the_demos_goal():
 def test_a_goal_past_the_depths_range_is_detected_as_a_guess(depth_range_m, source):
     with closing(Simulator(Settings().changed({"sim.depth_range_m": depth_range_m, "sim.people": False}), 0)) as town:
         frame, scenario = town.frame(), town.scenario
-    measurement = Perceiver(Settings()).measure(frame, Search(read_instruction(scenario.text), None))
+    measurement = Perceiver(Settings()).measure(
+        frame, Search(appearance_of(read_instruction(scenario.text).steps[0].thing), None)
+    )
     best = max(measurement.detections, key=lambda each: each.log_odds)
     goal_m = scenario.town.goal.pen.point(0, 0)
     assert best.range_source == source

@@ -74,13 +74,13 @@ class Questions:
         """None without a good view or a confident answer."""
         frame = context.observation.frame
         nearest_m, farthest_m = _RECOGNISABLE_M
-        if not (context.instruction and nearest_m <= frame.pose.distance_to(sighting.position_m) <= farthest_m):
+        if not (context.wanted and nearest_m <= frame.pose.distance_to(sighting.position_m) <= farthest_m):
             return None
         crop = _crop_at(frame, frame.pose.to_local(sighting.position_m))
         if crop is None or sighting.stamp_s != frame.stamp_s:
             return None
         # Given the whole order, a small model answers near even odds whatever the picture shows.
-        fields = {"goal": context.goal.text, "subject": context.instruction.subject}
+        fields = {"goal": context.goal.text, "subject": context.wanted}
         answer = self._choose(context.calls, "grounded_goal", [crop], ("Yes", "No"), **fields)
         return None if answer is None else answer == "Yes"
 

@@ -20,6 +20,7 @@ from preact_nav_core.harness.records import (
 )
 from preact_nav_core.harness.revision import MIN_ADVANCE_M
 from preact_nav_core.mapping import Map
+from preact_nav_core.observation import Goal
 from preact_nav_core.planning.clearance import Clearance
 from preact_nav_core.planning.plan import Plan
 from preact_nav_core.planning.planner import make_plan
@@ -134,7 +135,8 @@ class GroundedReasoner:
         if self._plan is None or self._planned_step != context.step:
             last = self._plan if self._settings.harness.memory else None
             pose = context.observation.frame.pose
-            self._plan = make_plan(self._settings, context.goal, pose, _map_of(context), last)
+            goal = Goal(position_m=context.aim_m) if context.aim_m else context.goal
+            self._plan = make_plan(self._settings, goal, pose, _map_of(context), last)
             self._planned_step = context.step
         return self._plan
 

@@ -15,8 +15,9 @@ function fields(values) {
   return rows.length > 0 && html("dl", { class: "fields" }, rows);
 }
 
-function showEpisode(listed, { line: record, steps, goal_picture: picture }) {
+function showEpisode(listed, { line: record, steps, understood, goal_picture: picture }) {
   fill("goal", listed.goal || listed.id);
+  fill("understood", understood && quiet(`Understood: ${understood}`));
   const outcome = listed.outcome === "stopped" ? (listed.failed ? "stopped elsewhere" : "stopped") : listed.outcome;
   const ending = outcome && badge(outcome, listed.failed ? "CONTRADICTED" : "SUPPORTED");
   fill("ending", ending, quiet(present([record.reason, listed.id, listed.method]).join(" · ")));

@@ -50,6 +50,15 @@ class SimResult:
         return self.ending.outcome == "stopped" and self.distance_m <= SUCCESS_RADIUS_M
 
     @property
+    def unscored_verdict(self) -> str:
+        """For other words than the seed's: where the robot really is, by the nearest shop or landmark."""
+        pose = self.simulator.pose
+        place = min(self.simulator.scenario.town.places, key=lambda each: pose.distance_to(each.pen.origin_m))
+        where = f"{pose.distance_to(place.pen.origin_m):.1f} m from the {place.colour} {place.name}"
+        ending = "The robot stopped" if self.ending.outcome == "stopped" else f"{self.ending.reason} The robot is"
+        return f"{ending} {where}. Only the seed's own goal is scored."
+
+    @property
     def verdict(self) -> str:
         if self.arrived:
             return f"Arrived: stopped {self.distance_m:.1f} m from the goal."

@@ -34,6 +34,10 @@ class Place:
     lot: Lot
 
     @property
+    def name(self) -> str:
+        return self.what.name if isinstance(self.what, Trade) else self.what.names[0]
+
+    @property
     def stand_m(self) -> tuple[float, float]:
         return self.pen.point(0, -_STAND_OFF_M)
 

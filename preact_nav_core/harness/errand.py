@@ -1,0 +1,86 @@
+"""What one goal asks for, and how far the robot has come with it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from preact_nav_core.geometry import Action, Pose
+from preact_nav_core.harness.records import Context
+from preact_nav_core.language import Instruction, NotUnderstoodError, echo_thing
+from preact_nav_core.mapping import Map
+from preact_nav_core.observation import Goal
+from preact_nav_core.perception.measurement import Search
+from preact_nav_core.planning.abilities import as_followed
+from preact_nav_core.planning.goal_checker import Arrival, GoalChecker
+from preact_nav_core.planning.progress import Progress
+from preact_nav_core.planning.search_limit import SearchLimit
+from preact_nav_core.settings.navigation import HarnessSettings
+
+
+class Errand:
+    """A policy that gives a stop score reads the words itself. For it, they are never refused, and no search ends."""
+
+    def __init__(self, settings: HarnessSettings, goal: Goal, read: Callable[[str], Instruction], known: Map) -> None:
+        self._settings, self._goal, self._map = settings, goal, known
+        self._instruction: Instruction | None = None
+        self._refusal: NotUnderstoodError | None = None
+        if "text" in goal.kinds:
+            try:
+                self._instruction = as_followed(read(goal.text))
+            except NotUnderstoodError as refusal:
+                self._refusal = refusal
+        self._progress = Progress(settings, self._instruction)
+        self._checker = GoalChecker(settings, goal, self._progress)
+        self._policy_stops = False
+        self._begin_step()
+
+    def search(self, pose: Pose) -> Search | None:
+        """What perception is to look for. A goal's picture shows its last place."""
+        progress = self._progress
+        picture = self._goal.image if progress.is_last else None
+        if progress.wanted is None and picture is None:
+            return None
+        return Search(progress.wanted, picture, self._map.places.revisit(pose), progress.others)
+
+    def update(self, pose: Pose) -> None:
+        """Call it once the map is up to date."""
+        self._progress.judge_places(pose, self._map)
+        if place_m := self._checker.check_step(pose, self._map.places):
+            self._progress.advance(pose, place_m)
+            self._begin_step()
+            self._progress.judge_places(pose, self._map)
+
+    def put_in(self, context: Context) -> Context:
+        wanted = self._progress.wanted
+        subject = wanted.subject if wanted else ""
+        return replace(context, instruction=self._instruction, wanted=subject, aim_m=self._progress.aim_m)
+
+    def check_arrival(self, pose: Pose, policy_score: float | None) -> Arrival:
+        """The policy's first answer comes before any move, and shows whether the words are ours to follow."""
+        self._policy_stops = policy_score is not None
+        if self._refusal and not self._policy_stops:
+            raise self._refusal
+        return self._checker.check(pose, self._map.places, policy_score)
+
+    def cut_at_aim(self, action: Action | None) -> Action | None:
+        aim_m = self._progress.aim_m
+        if action is None or aim_m is None or self._policy_stops:
+            return action
+        return action.cut(action.pose.distance_to(aim_m))
+
+    def check_search(self, pose: Pose, stamp_s: float) -> str:
+        """Why the search is over, or ""."""
+        progress, places = self._progress, self._map.places
+        if self._policy_stops or self._goal.exact_position_m or progress.aim_m:
+            return ""
+        best = next(iter(places.sightings), None)
+        has_lead = bool(best and best.probability >= self._settings.stop_threshold and not best.unverified)
+        limit = self._limit.reached(pose, stamp_s, has_begun=places.is_near_hint(pose), has_lead=has_lead)
+        if not limit:
+            return ""
+        what = echo_thing(progress.step.thing) if progress.step.thing else "the place in the picture"
+        return f"The robot did not find {what} {limit}. Raise that limit, or give a rough position."
+
+    def _begin_step(self) -> None:
+        progress = self._progress
+        self._map.begin_search(progress.wanted, self._goal.position_m if progress.is_last else None)
+        self._limit = SearchLimit(self._settings)

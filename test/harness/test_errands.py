@@ -1,0 +1,171 @@
+"""Whole sentences through the loop, in a street whose things a scripted perception reports without error."""
+
+import math
+
+import numpy as np
+import pytest
+from builders import frame
+from hypothesis import given
+from hypothesis import strategies as st
+
+from preact_nav_core.assembly import check_words
+from preact_nav_core.benchmark.controls import Abstains
+from preact_nav_core.errors import PreactError
+from preact_nav_core.geometry import Pose
+from preact_nav_core.geometry.free_space import Cell, FreeSpace, cell_centres_m
+from preact_nav_core.harness.episode import navigate
+from preact_nav_core.harness.loop import Harness, Parts
+from preact_nav_core.mapping import Map
+from preact_nav_core.observation import Goal
+from preact_nav_core.perception.measurement import Detection, Measurement
+from preact_nav_core.planning.street import street_axis
+from preact_nav_core.policies.straight import Straight
+from preact_nav_core.policies.zero_shot import ZeroShot
+from preact_nav_core.reasoners.grounded import GroundedReasoner
+from preact_nav_core.runs import snapshot
+from preact_nav_core.settings import Settings
+
+SIGHT_M = 9.0
+
+
+def ground(pose, stamp_s=0.0):
+    """Along x: the robot's pavement at y = -2 to 2, the road to its left with a crossing, and another pavement."""
+    x, y = np.moveaxis(pose.to_world(cell_centres_m(161)), -1, 0)
+    is_road = (y > 2) & (y < 6) & ((x < 9) | (x > 12))
+    cells = np.select([(y < -2) | (y > 10), is_road], [Cell.BLOCKED, Cell.DROP], Cell.FREE)
+    return FreeSpace(cells.astype(np.uint8), pose, stamp_s)
+
+
+class Street:
+    """Both the world and the perception. Things are (words, x, y)."""
+
+    def __init__(self, *things):
+        self.things, self.trail, self.decisions = things, [Pose()], []
+
+    def drive(self, text, policy=ZeroShot, position_m=None, **changes):
+        settings = Settings().changed({key.replace("__", "."): value for key, value in changes.items()})
+        parts = Parts(self, policy(settings), GroundedReasoner(settings, Abstains()), None, Map(settings))
+        harness = Harness(parts, settings.harness, Goal(text, position_m), "driving")
+        return navigate(self, harness, 30, self.decisions.append)
+
+    def stops_at(self, text):
+        ending = self.drive(text, harness__search_m=24)
+        if ending.outcome != "stopped":
+            return ending.outcome
+        return min(self.things, key=lambda thing: self.trail[-1].distance_to(thing[1:]))[1:]
+
+    def observe(self):
+        return [frame(float(len(self.trail)), self.trail[-1])]
+
+    def execute(self, action):
+        self.trail.append(action.cut(2.5).end_pose)
+
+    def measure(self, view, search):
+        sought = [(search.wanted, None), *((each, each) for each in search.others)] if search else []
+        detections = []
+        for (wanted, other), (words, *place_m) in ((each, thing) for each in sought for thing in self.things):
+            range_m, bearing_rad = view.pose.distance_to(place_m), view.pose.bearing_to(place_m)
+            if wanted.subject == words and range_m < SIGHT_M and abs(bearing_rad) < math.pi / 2:
+                detections.append(Detection((0, 0, 9, 9), bearing_rad, range_m, 0.25, "depth", 1.0, 4.0, other))
+        return Measurement(ground(view.pose, view.stamp_s), tuple(detections))
+
+    def reset(self):
+        pass
+
+    def stop(self):
+        pass
+
+
+TWINS = ("gate", 6, -1.8), ("gate", 20, -1.8)
+
+
+@pytest.mark.parametrize(
+    ("text", "others", "place_m"),
+    [
+        ("the gate", [], (6, -1.8)),
+        ("the gate next to the pond", [("pond", 22, -1.8)], (20, -1.8)),
+        ("the gate after the pond", [("pond", 12, -1.8)], (20, -1.8)),
+        ("the gate before the pond", [("pond", 9, -1.8)], (6, -1.8)),
+        ("the gate between the pond and the mill", [("pond", 16, -1.8), ("mill", 24, -1.8)], (20, -1.8)),
+        ("the gate opposite the pond", [("pond", 21, 6.5)], (20, -1.8)),
+        ("go past the pond and stop at the gate", [("pond", 13, -1.8)], (20, -1.8)),
+        ("go to the gate, then to the next gate", [], (20, -1.8)),
+    ],
+)
+def test_of_two_twins_it_stops_at_the_one_that_the_words_mean(text, others, place_m):
+    assert Street(*TWINS, *others).stops_at(text) == place_m
+
+
+@pytest.mark.parametrize(("side", "place_m"), [("left", (16, 1.5)), ("right", (6, -1.8))])
+def test_sides(side, place_m):
+    assert Street(("gate", 6, -1.8), ("gate", 16, 1.5)).stops_at(f"the gate on the {side}") == place_m
+
+
+@pytest.mark.parametrize(("where", "place_m"), [("across the street", (8, 8)), ("on this side of the road", (7, -1.8))])
+def test_the_street_is_crossed_only_for_what_is_across_it(where, place_m):
+    assert Street(("gate", 7, -1.8), ("gate", 8, 8)).stops_at(f"the gate {where}") == place_m
+
+
+@pytest.mark.parametrize("text", ["the mill", "the mill near the gate", "the gate next to the mill"])
+def test_what_is_not_there_is_not_found(text):
+    assert Street(TWINS[0]).stops_at(text) == "not_found"
+
+
+def test_stops_are_made_in_their_order():
+    street = Street(("gate", 3, -1.8), ("pond", 9, -1.8))
+    assert street.stops_at("First go to the pond, then to the gate") == (3, -1.8)
+    assert min(pose.distance_to((9, -1.8)) for pose in street.trail) < 1.3
+
+
+def test_a_distance_is_driven_and_no_more():
+    street = Street()
+    assert street.drive("Drive forward six metres and stop").outcome == "stopped"
+    assert street.trail[-1].distance_to((6, 0)) < 0.4
+
+
+@pytest.mark.parametrize(("key", "limit"), [("search_m", 5), ("search_s", 3), ("search_radius_m", 5)])
+def test_a_search_ends_at_each_limit_and_names_it(key, limit):
+    street = Street()
+    ending = street.drive("the mill", **{f"harness__{key}": limit})
+    assert (ending.outcome, f"harness.{key}" in ending.reason, "the mill" in ending.reason) == ("not_found", True, True)
+    assert len(street.trail) < 6
+
+
+def test_the_way_to_a_rough_position_is_no_search():
+    ending = Street(("gate", 30, -1.8)).drive("the gate", position_m=(30.0, 0.0), harness__search_m=12)
+    assert ending.outcome == "stopped"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Turn right at the pond and stop at the gate", "turn right at the pond"),
+        ("the second gate", "second gate"),
+        ("the door of number 14", "14"),
+        ("stop behind the gate", "behind the gate"),
+        ("the gate that is not next to the pond", "not next to the pond"),
+        ("go to the gate if it is open", "if it is open"),
+    ],
+)
+def test_what_cannot_be_checked_is_refused_before_any_move(text, words):
+    street = Street(*TWINS)
+    ending = street.drive(text)
+    assert (ending.outcome, words in ending.reason, len(street.trail)) == ("error", True, 1)
+    with pytest.raises(PreactError, match=words):
+        check_words(Settings(), text)
+
+
+def test_a_policy_with_a_stop_of_its_own_gets_any_words():
+    street = Street()
+    assert street.drive("Gira a la derecha", Straight, harness__search_m=5).outcome == "out_of_decisions"
+
+
+def test_the_record_says_what_was_understood_and_what_was_not_used():
+    street = Street(*TWINS)
+    street.drive("A gate stands in front of a brick building.")
+    assert snapshot(street.decisions[0], "").line["understood"] == 'Stop at the gate. Not used: "the brick building".'
+
+
+@given(st.floats(-math.pi, math.pi), st.floats(-1.5, 1.5))
+def test_the_streets_axis_is_found_whichever_way_the_robot_faces(yaw_rad, y_m):
+    assert abs(street_axis(ground(Pose(0, y_m, yaw_rad)), np.array([2.0, -1.8]))[0]) > math.cos(math.radians(3))
