@@ -45,7 +45,7 @@ def _without_scenery(thing: Thing) -> tuple[Thing, list[str]]:
     scenery = [f"on the {thing.side}"] if thing.side else []
     kept = []
     for relation in thing.relations:
-        if all(other.kind in _BACKDROPS for other in relation.others):
+        if all(other.kind.rpartition(" ")[2] in _BACKDROPS for other in relation.others):
             scenery += [echo_thing(other) for other in relation.others]
         else:
             kept.append(relation)
