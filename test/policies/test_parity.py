@@ -7,14 +7,26 @@ import torch
 from builders import ORIGIN, frame, observation
 from policy_builders import read_tensors, recorded, save_lightning, words
 from scipy.special import expit
+from torch_devices import DEVICES
 from transformers import AutoTokenizer
 
-from preact_nav_core.devices import pretrained
+from preact_nav_core.devices import placement, pretrained
 from preact_nav_core.geometry import Pose
 from preact_nav_core.observation import Goal
 from preact_nav_core.policies.networks.clip_text import token_ids
 
 pytestmark = pytest.mark.parity
+
+
+@pytest.fixture(params=DEVICES)
+def device(request, monkeypatch):
+    """In float32 throughout, as the outputs were recorded."""
+
+    def exact(settings):
+        return placement(settings.changed({"device": request.param}))._replace(dtype=torch.float32)
+
+    monkeypatch.setattr("preact_nav_core.policies.frozen.placement", exact)
+    return request.param
 
 
 def with_full_size(name):
@@ -28,7 +40,7 @@ def propose(policy, images, goal, poses=None):
     outputs = []
     with policy.network.register_forward_hook(lambda _network, _inputs, given: outputs.extend(given)):
         proposal = policy.propose(observation(frames[-1], between=frames[:-1]), goal)
-    return proposal, [each.numpy() for each in outputs]
+    return proposal, [each.cpu().numpy() for each in outputs]
 
 
 def matcher(record):
@@ -40,7 +52,7 @@ def right_forward(rows):
 
 
 @with_full_size("urbannav")
-def test_urbannav(stand_ins, name):
+def test_urbannav(stand_ins, device, name):
     record = recorded(name)
     seed, matches, policy = record["seed"], matcher(record), stand_ins.policy(name, step_m=1.0)
     (case,) = record["cases"].values()
@@ -51,7 +63,7 @@ def test_urbannav(stand_ins, name):
 
 
 @with_full_size("citywalker")
-def test_citywalker(stand_ins, name, tmp_path):
+def test_citywalker(stand_ins, device, name, tmp_path):
     record, step_m, here = recorded(name), 0.5, Pose(3.0, -2.0, 2.5)
     seed, matches = record["seed"], matcher(record)
     poses = [Pose(*here.to_world(step_m * place), here.yaw_rad) for place in fill.history(seed, 5)]
@@ -73,12 +85,12 @@ def test_citywalker(stand_ins, name, tmp_path):
             matches(proposal.action.waypoints_m.T, [np.interp(times_s, range(6), axis) for axis in path_m.T])
 
 
-def test_nomad(stand_ins, monkeypatch):
+def test_nomad(stand_ins, device, monkeypatch):
     record = recorded("nomad")
     seed, matches, policy = record["seed"], matcher(record), stand_ins.policy("nomad", step_m=1.0, explore=True)
     names, draws = ["initial", *(f"step{step}" for step in range(9, 0, -1))], []
     for module in ("preact_nav_core.policies.nomad", "diffusers.schedulers.scheduling_ddpm"):
-        monkeypatch.setattr(f"{module}.randn_tensor", lambda *_, **__: draws.pop(0))
+        monkeypatch.setattr(f"{module}.randn_tensor", lambda *_, **__: draws.pop(0).to(device))
     for case in record["cases"].values():
         goal = Goal("anywhere") if case["goal_mask"] else Goal(image=fill.image(seed, "goal", 480, 640))
         expected = case["outputs"]
@@ -93,7 +105,7 @@ def test_nomad(stand_ins, monkeypatch):
             assert proposal.stop_score == (None if case["goal_mask"] else pytest.approx(expit(3 - distance[0])))
 
 
-def test_omnivla_edge(stand_ins):
+def test_omnivla_edge(stand_ins, device):
     record = recorded("omnivla_edge")
     seed, matches, policy = record["seed"], matcher(record), stand_ins.policy("omnivla_edge")
     text, position_m = words(fill.token_ids(seed)), tuple(ORIGIN.to_world(0.1 * fill.goal(seed)))
@@ -107,7 +119,7 @@ def test_omnivla_edge(stand_ins):
     }
     # Our goals have no heading, and the recorded one does.
     with policy.network.local_goal.register_forward_pre_hook(
-        lambda _, given: torch.cat([given[0][:2], torch.tensor([0.8, 0.6])])
+        lambda _, given: torch.cat([given[0][:2], given[0].new_tensor([0.8, 0.6])])
     ):
         for case in record["cases"].values():
             policy.reset()

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from loopback import answering
+from torch_devices import DEVICES
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Mount
@@ -84,9 +85,10 @@ def test_the_canvases_are_the_pipelines(tier):
         assert canvas((width // 8, height // 8), tier) == (width, height)
 
 
-@pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
-    return load_sandbox(Settings().changed(save_tiny_cosmos(tmp_path_factory.mktemp("cosmos"))))
+@pytest.fixture(scope="module", params=DEVICES)
+def tiny(request, tmp_path_factory):
+    values = save_tiny_cosmos(tmp_path_factory.mktemp("cosmos"))
+    return load_sandbox(Settings().changed(values | {"device": request.param}))
 
 
 def test_the_real_pipeline_repeats_itself_even_after_a_cancel_and_follows_the_action(tiny):

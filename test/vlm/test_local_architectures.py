@@ -7,8 +7,9 @@ import pytest
 import tokenizers
 import torch
 import transformers as tf
+from torch_devices import DEVICES
 
-from preact_nav_core.devices import Placement
+from preact_nav_core.devices import placement
 from preact_nav_core.errors import PreactError
 from preact_nav_core.reasoners.paper.replies import FeedbackReply, RevisionReply
 from preact_nav_core.settings import Settings
@@ -101,10 +102,10 @@ def settings(request, tmp_path_factory):
     return Settings().changed({"reasoner.model": str(folder), "reasoner.deadline_s": 300})
 
 
-@pytest.fixture(autouse=True)
-def exact(monkeypatch):
-    cpu = Placement(torch.device("cpu"), torch.float32)
-    monkeypatch.setattr("preact_nav_core.vlm.local.chat.placement", lambda _: cpu)
+@pytest.fixture(autouse=True, params=DEVICES)
+def exact(request, monkeypatch):
+    where = placement(Settings().changed({"device": request.param}))._replace(dtype=torch.float32)
+    monkeypatch.setattr("preact_nav_core.vlm.local.chat.placement", lambda _: where)
 
 
 def passes_of(chat):
