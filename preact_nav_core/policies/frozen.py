@@ -21,6 +21,9 @@ class FrozenPolicy(ABC):
     def __init__(self, settings: Settings, *, frames: int, period_s: float, step_m: float) -> None:
         self.placement = placement(settings)
         self.device = self.placement.device
+        if self.device.type == "cuda":
+            # By default, cuDNN rounds a float32 convolution's inputs to 10 bits. The switch is for the whole process.
+            torch.backends.cudnn.allow_tf32 = False
         self.frame_period_s = period_s
         self.step_m = settings.policy.step_m or step_m
         self.history = History[Tensor](frames, period_s)
