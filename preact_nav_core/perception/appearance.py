@@ -34,7 +34,9 @@ def appearance_of(thing: Thing) -> Appearance:
     without_details = subject.partition(" with ")[0]
     kind = " ".join(_COLOUR.sub("", without_details).split()) or subject
 
-    contrasts = [_unlike(subject, other) for other in thing.exclusions]
+    # A neighbour is not the thing, though the bakery fits "the shop next to the bakery". A door of it is a part of it.
+    neighbours = [other for relation in thing.relations for other in relation.others if other.words not in subject]
+    contrasts = [_unlike(subject, other) for other in (*thing.exclusions, *neighbours)]
     if others := _recoloured(subject):
         contrasts.append(Contrast((subject,), others))
     return Appearance(subject, kind, tuple(contrasts))

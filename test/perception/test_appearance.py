@@ -28,3 +28,8 @@ def test_an_excluded_colour_asks_for_any_other_and_an_excluded_kind_for_the_thin
     ((wanted, unwanted),) = appearance("the van that is not white").contrasts
     assert ("red van" in wanted, "white van" in wanted, unwanted) == (True, False, ("white van",))
     assert appearance("Don't go to the cafe, go to the mill").contrasts == (Contrast(("mill",), ("cafe",)),)
+
+
+def test_a_neighbour_cannot_pass_for_the_thing():
+    assert appearance("the shop next to the mill").contrasts == (Contrast(("shop",), ("mill",)),)
+    assert appearance("the door of the mill").contrasts == ()
