@@ -14,6 +14,7 @@ from unittest import mock
 
 import rclpy
 from preact_nav.msg import Decision, FollowerStatus
+from rclpy.exceptions import InvalidHandle
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from small_models import small_models
@@ -172,7 +173,8 @@ class Rig:
 
         def spin():
             while not over.is_set():
-                executor.spin_once()
+                with suppress(InvalidHandle):  # a test may destroy a publisher meanwhile
+                    executor.spin_once()
 
         thread = threading.Thread(target=spin)
         thread.start()

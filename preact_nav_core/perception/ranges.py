@@ -150,7 +150,7 @@ def _assume_under_the_view(space: FreeSpace, terrain: Terrain) -> None:
 def _one_for_each_cell(image: RangeImage, standing: Mask, terrain: Terrain, sight: Sight, space: FreeSpace) -> Floats:
     """The point that will stay in view the longest as the robot comes near: the one most level with the sensor."""
     rows, columns = np.nonzero(standing)
-    points_m = np.column_stack([image.points_m[standing][:, :2], terrain.above_m[standing]]).astype(float)
+    points_m: Floats = np.column_stack([image.points_m[standing][:, :2], terrain.above_m[standing]]).astype(float)
     at_the_edge = ~sight.well_inside(np.column_stack([columns, rows]).astype(float))
     order = np.lexsort([np.abs(points_m[:, 2] - image.origin_m[2]), at_the_edge])
 
@@ -158,7 +158,7 @@ def _one_for_each_cell(image: RangeImage, standing: Mask, terrain: Terrain, sigh
     _, firsts = np.unique((grid_rows * space.size + grid_columns)[inside], return_index=True)
     on_grid: NDArray[np.intp] = order[inside]
     chosen: NDArray[np.intp] = on_grid[firsts]
-    return points_m[chosen]
+    return np.asarray(points_m[chosen])
 
 
 def _is_blinded_ahead(image: RangeImage) -> bool:

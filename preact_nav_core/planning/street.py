@@ -22,7 +22,8 @@ def street_axis(space: FreeSpace, place_m: Floats) -> Floats | None:
     counted = cv2.dilate(hazards, np.ones((3, 3), np.uint8)) > 0  # the edge of a view is no wall
     counted &= np.linalg.norm(cell_centres_m(space.size) - space.pose.to_local(place_m), axis=-1) < _AROUND_M
 
-    forward, right = (gradient[counted] for gradient in np.gradient(edges))
+    gradients: Floats = np.array(np.gradient(edges))
+    forward, right = gradients[:, counted]
     doubled = np.square(right + 1j * forward)  # the two sides of a pavement face opposite ways
     if abs(doubled.sum()) <= _CLEAR_AXIS * np.abs(doubled).sum():
         return None

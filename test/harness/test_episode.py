@@ -36,6 +36,9 @@ class Stuck:
     def held_by(self):
         return "The ground drops ahead. (drop)"
 
+    def guard_hazards(self):
+        return None
+
 
 class Late(Straight):
     asked = 0

@@ -57,6 +57,7 @@ def test_a_shadow_node_holds_a_follower_started_apart_until_it_comes_back_withou
     with Rig(tmp_path, nodes=("follower", "harness")) as rig:
         with beside(rig, "policy", shadow=True):
             rig.client.wait_until_ready()
+            until(lambda: "shadow=true on: policy" in rig.status.reason, rig.describe)
             rig.client.start("the far door")
             until(lambda: rig.status.has_path and "shadow=true on: policy" in rig.status.reason, rig.describe)
             rig.client.cancel()
