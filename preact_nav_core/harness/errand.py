@@ -39,10 +39,12 @@ class Errand:
         picture = self._goal.image if progress.is_last else None
         if progress.wanted is None and picture is None:
             return None
-        return Search(progress.wanted, picture, self._map.places.revisit(pose), progress.others)
+        earlier = self._map.album.views if self._is_new_step and progress.may_lie_anywhere else ()
+        return Search(progress.wanted, picture, self._map.places.revisit(pose), progress.others, earlier)
 
     def update(self, pose: Pose) -> None:
         """Call it once the map is up to date."""
+        self._is_new_step = False
         self._progress.judge_places(pose, self._map)
         if place_m := self._checker.check_step(pose, self._map.places):
             self._progress.advance(pose, place_m)
@@ -74,6 +76,7 @@ class Errand:
             return ""
         best = next(iter(places.sightings), None)
         has_lead = bool(best and best.probability >= self._settings.stop_threshold and not best.unverified)
+        has_lead = has_lead or bool(best and places.is_remembered(best))
         limit = self._limit.reached(pose, stamp_s, has_begun=places.is_near_hint(pose), has_lead=has_lead)
         if not limit:
             return ""
@@ -84,3 +87,4 @@ class Errand:
         progress = self._progress
         self._map.begin_search(progress.wanted, self._goal.position_m if progress.is_last else None)
         self._limit = SearchLimit(self._settings)
+        self._is_new_step = True

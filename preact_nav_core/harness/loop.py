@@ -49,7 +49,8 @@ class Harness:
     """The loop's state for one goal.
 
     `checkpoint` runs between stages, and raises to abandon the decision. `on_free_space` is given each measurement
-    before the decision is made, as a guard that has only the camera lives on it.
+    before the decision is made, as a guard that has only the camera lives on it. With `keep_map`, the robot is in
+    the same streets as for the last goal, and its odometry has not jumped since.
     """
 
     def __init__(
@@ -60,6 +61,8 @@ class Harness:
         use: Use,
         checkpoint: CancelCheck | None = None,
         on_free_space: Callable[[FreeSpace], None] = lambda _: None,
+        *,
+        keep_map: bool = False,
     ) -> None:
         check_goal(goal, parts.policy)
         self.parts, self.settings, self.goal, self.use = parts, settings, goal, use
@@ -70,7 +73,10 @@ class Harness:
         self._drives_by_vlm = settings.mode == "paper" and use == "driving"  # offline runs stay sequential
 
         parts.perception.reset()
-        parts.map.reset()
+        if keep_map:
+            parts.map.begin_goal()
+        else:
+            parts.map.reset()
         self.errand = Errand(settings, goal, parts.read, parts.map)
         parts.policy.reset()
         if parts.reasoner:
@@ -118,6 +124,7 @@ class Harness:
             timings_s=trace.seconds,
             warnings=(*_failures(context), *trace.warnings),
             not_found=self.errand.check_search(frame.pose, frame.stamp_s),
+            goal_picture=arrival.picture if arrival.arrived else None,
         )
         return self._last
 
@@ -136,6 +143,8 @@ class Harness:
         return self._last.released if self._last else None
 
     def _perceive(self, frame: Frame) -> Measurement:
+        if self._last is None:
+            self.parts.map.forget_what_is_old(frame.stamp_s)
         measurement = self.parts.perception.measure(frame, self.errand.search(frame.pose))
         self._on_free_space(measurement.free_space)
         return measurement

@@ -150,6 +150,7 @@ class Decision:
     timings_s: dict[str, float]  # by stage
     warnings: tuple[str, ...] = ()
     not_found: str = ""  # why the search is over, if it is
+    goal_picture: Image | None = None  # on arrival, the best view of what was taken for the goal
 
     @property
     def actions(self) -> tuple[Action, ...]:

@@ -38,6 +38,11 @@ class Costmap:
         self._unseen_obstacles: deque[tuple[Floats, float]] = deque(maxlen=_MOST_UNSEEN_OBSTACLES)
         self.guard_hazards: FreeSpace | None = None  # the follower's latest, which outrank all that is kept here
 
+    def begin_search(self) -> None:
+        """The ground stays known, but none of it has been searched for the new thing."""
+        self._searched = RollingGrid(_KEPT_M)
+        self._unseen_obstacles.clear()
+
     def add(self, measured: FreeSpace, doubtful: Mask | None = None) -> None:
         measured = self._close.without_doubts(measured, doubtful)
         self._close.add(measured.seen_from(measured.pose, _CLOSE_M))

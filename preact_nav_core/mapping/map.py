@@ -1,13 +1,15 @@
 """The map, and the one step that changes it with each frame."""
 
 import itertools
+import math
 
 from preact_nav_core.geometry import Action, points_along
 from preact_nav_core.geometry.free_space import FreeSpace
+from preact_nav_core.mapping.album import Album
 from preact_nav_core.mapping.costmap import Costmap
 from preact_nav_core.mapping.places import Places
 from preact_nav_core.perception.appearance import Appearance
-from preact_nav_core.perception.measurement import Measurement
+from preact_nav_core.perception.measurement import Detection, Measurement
 from preact_nav_core.settings import Settings
 
 # By trial on development towns: an action this long, of which so little was driven, so many times in a row.
@@ -24,13 +26,27 @@ class Map:
         self.reset()
 
     def reset(self) -> None:
-        """Between goals, the odometry may have jumped unnoticed."""
-        self.costmap = Costmap()
+        """For another street, or after a jump of the odometry."""
+        self.costmap, self.album = Costmap(), Album()
+        self._updated_s = -math.inf
+        self.begin_goal()
+
+    def begin_goal(self) -> None:
+        """The ground and the views stay."""
+        if self._settings.guard.range_source in ("scan", "camera"):
+            self.costmap = Costmap()  # such a guard sees no kerb, so old ground must not vouch for a path
+        self.costmap.begin_search()
         self._times_stuck = 0
         self._standing: list[FreeSpace] = []
         self._ids = itertools.count()  # shared, so that a VLM's word on one thing is not taken for the next
         self._others: dict[Appearance | None, Places] = {}
         self.begin_search(None, None)
+
+    def forget_what_is_old(self, now_s: float) -> None:
+        before_s = now_s - self._settings.harness.remember_s
+        self.album.forget(before_s)
+        if -math.inf < self._updated_s < before_s:
+            self.costmap = Costmap()
 
     def begin_search(self, wanted: Appearance | None, hint_m: tuple[float, float] | None) -> None:
         """From now on `places` are those of this thing, with any that were seen on the way."""
@@ -44,16 +60,24 @@ class Map:
 
     def update(self, measurement: Measurement, last_action: Action | None) -> None:
         space = measurement.free_space
-        for other in dict.fromkeys([None, *(each.other for each in measurement.detections)]):
-            places = self.places_of(other) if other else self.places
-            own = [each for each in measurement.detections if each.other == other]
-            places.update(own, space.pose, space.stamp_s)
+        self._updated_s = space.stamp_s
+        self._update_places(measurement)
+        if measurement.view and self._settings.harness.memory and self._settings.harness.remember_s:
+            self.album.add(measurement.view)
         if not self._settings.harness.memory:
             self.costmap = Costmap()
         elif last_action:
             self._note_progress(last_action, space)
             self._clear_if_shut_in(space)
         self.costmap.add(space, measurement.doubtful)
+
+    def _update_places(self, measurement: Measurement) -> None:
+        space, recalled = measurement.free_space, measurement.recalled
+        every = [*measurement.detections, *(each for _, detections in recalled for each in detections)]
+        for other in dict.fromkeys([None, *(each.other for each in every)]):
+            places = self.places_of(other) if other else self.places
+            places.recall((_of(other, detections), view.pose, view.stamp_s) for view, detections in recalled)
+            places.update(_of(other, measurement.detections), space.pose, space.stamp_s)
 
     def _clear_if_shut_in(self, space: FreeSpace) -> None:
         """As Nav2's recovery does. What closes the only way may have been false, or have left since."""
@@ -72,3 +96,7 @@ class Map:
         if self._times_stuck >= _STUCK_TIMES:
             ahead_m = self._settings.robot.outline.radius_m + self._settings.guard.margin_m + _GUARD_STOPS_SHORT_M
             self.costmap.add_unseen_obstacle(points_along(action.world_path_m, ahead_m), space.stamp_s)
+
+
+def _of(other: Appearance | None, detections: tuple[Detection, ...]) -> list[Detection]:
+    return [each for each in detections if each.other == other]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from preact_nav_core.geometry import Floats, Pose
+from preact_nav_core.geometry import Floats, Image, Pose
 from preact_nav_core.observation import Sighting
 from preact_nav_core.perception.measurement import Detection, RangeSource, Revisit
 from preact_nav_core.settings.navigation import PerceptionSettings
@@ -18,6 +18,7 @@ DOUBTFUL = (0.15, 0.75)
 # Shares of a probability:
 _UNVERIFIED = 0.6  # enough to go and look, and less than for a place that is known to fit
 _VISITED_IN_VAIN = 0.05
+_REMEMBERED = 0.75  # so that one in view is preferred
 # Log odds:
 _DOUBT, _DOUBT_WEIGHT = -2.0, 0.15  # where a place starts
 _WORTH_KEEPING = -3.0
@@ -29,6 +30,7 @@ _OFF_THE_HINT_PER_M, _MOST_OFF_THE_HINT = 0.7, 10.0
 _BEST_VIEW_M = (3.0, 7.0)  # nearer, only a part is in view; farther, it is too small
 _GOOD_VIEW_BONUS = 0.15  # a poor view of the goal is likelier than a good view of something else
 _GUESSES_WEIGHT = 0.3  # the most that all earlier views count, once depth has found the place
+_MEMORIES_WEIGHT = 1.0  # and those from before the step began
 _AGEING_WITHOUT_DEPTH = 5.0  # whatever stands in front of a thing makes it seem near, so older views count for little
 _SAME_BEARING_RAD = math.radians(8)
 _MOST_KEPT = 32
@@ -82,6 +84,9 @@ class _Track:
     label: bool | None = None  # whether a VLM took it for the goal
     fits: bool | None = True  # whether it stands where the words say
     was_reached: bool = False
+    remembered: bool = False  # it has not been seen since the step began, and may be gone
+    picture: Image | None = None
+    picture_merit: float = -math.inf
 
     @property
     def log_odds(self) -> float:
@@ -104,6 +109,8 @@ class _Track:
         if self.fits is None:
             share = _VISITED_IN_VAIN if self.was_reached else _UNVERIFIED
             return replace(seen, probability=share * seen.probability, unverified=True)
+        if self.remembered:
+            return replace(seen, probability=_REMEMBERED * seen.probability, unverified=True)
         return seen
 
     @property
@@ -137,6 +144,14 @@ class _Track:
         self.weight += weight
         self.views += 1
         self.stamp_s = stamp_s
+        self.remembered &= log_odds <= 0
+        if weight * log_odds > self.picture_merit:
+            self.picture, self.picture_merit = detection.picture, weight * log_odds
+
+    def weigh_at_most(self, weight: float) -> None:
+        kept = min(weight / self.weight, 1.0)
+        self.evidence *= kept
+        self.weight *= kept
 
     def _move(self, fix: _Fix, weight: float) -> None:
         match self.fix.source, fix.source:
@@ -145,10 +160,7 @@ class _Track:
             case "ground", "ground":
                 self.fix = self.fix.fused(fix, _AGEING_WITHOUT_DEPTH, weight)
             case _, "depth":
-                # The far views may have been of something behind this one.
-                kept = min(_GUESSES_WEIGHT / self.weight, 1.0)
-                self.evidence *= kept
-                self.weight *= kept
+                self.weigh_at_most(_GUESSES_WEIGHT)  # the far views may have been of something behind this one
                 self.fix = fix
             case _:
                 self.fix = fix  # guesses share their error, so their mean is no better than the newest
@@ -185,6 +197,26 @@ class Places:
         self._places.sort(key=lambda place: -place.log_odds)
         del self._places[_MOST_KEPT:]
         self._merge_into_best()
+
+    def recall(self, views: Iterable[tuple[Iterable[Detection], Pose, float]]) -> None:
+        """Takes the detections, pose and stamp of earlier views, and keeps the places that they make likely."""
+        earlier = Places(self._settings, self.hint_m, self._ids)
+        for view in views:
+            earlier.update(*view)
+        for place in earlier._places:
+            is_known = any(self._explains(each, place.fix, place.log_odds) for each in self._places)
+            if place.log_odds > 0 and not is_known:
+                place.weigh_at_most(_MEMORIES_WEIGHT)
+                place.remembered, place.picture_merit = True, 0.0
+                self._places.append(place)
+
+    def is_remembered(self, sighting: Sighting) -> bool:
+        """Whether it is known from before, and is still to be visited."""
+        place = self._place_of(sighting)
+        return place.remembered and place.log_odds > 0 and not (place.was_reached or place.is_ruled_out)
+
+    def picture_of(self, sighting: Sighting) -> Image | None:
+        return self._place_of(sighting).picture
 
     def revisit(self, pose: Pose) -> Revisit | None:
         """The best place, if it is worth another look."""

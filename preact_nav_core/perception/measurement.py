@@ -1,14 +1,15 @@
 """What perception is asked, and what it answers."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from preact_nav_core.geometry import Floats, Image, Mask
+from preact_nav_core.geometry import Camera, Floats, Image, Mask, Pose
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.perception.appearance import Appearance
+from preact_nav_core.perception.scene import Scene
 
 # depth: the camera measured it. ground: from where the thing meets level ground in the picture.
 # guess: it lies past what either can tell, so only the bearing is known.
@@ -27,6 +28,7 @@ class Detection:
     height_m: float
     log_odds: float  # that it is what was looked for
     other: Appearance | None = None  # what that was, if one of the search's others
+    picture: Image | None = field(default=None, compare=False)  # what is in the box
 
     @property
     def local_m(self) -> Floats:
@@ -43,6 +45,31 @@ class Revisit:
     guessed: bool
 
 
+class Band(NamedTuple):
+    """The rows of a picture in which things stand, with an embedding and a point for each patch."""
+
+    patches: Floats
+    scene: Scene
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """All of a frame that is needed to look for any thing in it, packed to be kept."""
+
+    pose: Pose
+    stamp_s: float
+    jpeg: bytes
+    camera: Camera
+    has_depth: bool
+    scene: Scene
+    band: Band
+
+
+class Recollection(NamedTuple):
+    view: View
+    detections: tuple[Detection, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Search:
     """What to look for in one frame: words, a picture, or both."""
@@ -51,6 +78,7 @@ class Search:
     picture: Image | None
     revisit: Revisit | None = None
     others: tuple[Appearance, ...] = ()  # its neighbours, and what the next step is about
+    earlier: tuple[View, ...] = ()  # to be searched as well, when a step begins
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,3 +86,5 @@ class Measurement:
     free_space: FreeSpace
     detections: tuple[Detection, ...] = ()
     doubtful: Mask | None = None  # cells that show a drop whose edge is not in view
+    view: View | None = None
+    recalled: tuple[Recollection, ...] = ()  # from the search's earlier views

@@ -1,6 +1,5 @@
 """Runs the networks once for each decision. The policy, the reasoner and the sandbox share the result."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from preact_nav_core.geometry.free_space import Cell, FreeSpace
@@ -43,7 +42,7 @@ class Perceiver:
         if search is None or self._unread:
             return ground
         self._detector = self._detector or Detector(self._embedder())
-        return replace(ground, detections=self._detector(frame, ground.free_space, search))
+        return self._detector(frame, ground, search)
 
     def _measure_ground(self, frame: Frame) -> Measurement:
         pose, stamp_s, reach_m = frame.pose, frame.stamp_s, self._settings.perception.reach_m

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from preact_nav_core.observation import Frame
+from preact_nav_core.geometry import Camera
 from preact_nav_core.perception.level_ground import mask_range_m
 from preact_nav_core.perception.measurement import RangeSource
 
@@ -23,13 +23,13 @@ class Range(NamedTuple):
     source: RangeSource
 
 
-def ranged(range_m: float, frame: Frame, measured: bool) -> Range:
-    """`range_m` is from the frame's scene, and `measured` says whether its depth image gave it."""
+def ranged(range_m: float, camera: Camera, *, has_depth: bool, measured: bool) -> Range:
+    """`range_m` is from a frame's scene, and `measured` says whether its depth image gave it."""
     range_m = max(range_m, _NEAREST_M)
     if measured:
         return Range(range_m, _WHERE_ON_IT_M**2 + (_STEREO_PER_M2 * range_m**2) ** 2, "depth")
-    if frame.depth is None and range_m < mask_range_m(frame.camera):
-        error_m = _HORIZON_RAD * range_m**2 / frame.camera.mount.height_m
+    if not has_depth and range_m < mask_range_m(camera):
+        error_m = _HORIZON_RAD * range_m**2 / camera.mount.height_m
         return Range(range_m, _WHERE_ON_IT_M**2 + error_m**2, "ground")
-    range_m = min(range_m, _FARTHEST_GUESS_M if frame.depth else _FARTHEST_GUESS_WITHOUT_DEPTH_M)
+    range_m = min(range_m, _FARTHEST_GUESS_M if has_depth else _FARTHEST_GUESS_WITHOUT_DEPTH_M)
     return Range(range_m, (_GUESS_SHARE * range_m) ** 2, "guess")

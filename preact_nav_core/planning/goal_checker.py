@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from preact_nav_core.geometry import Pose
+from preact_nav_core.geometry import Image, Pose
 from preact_nav_core.mapping.places import Places
 from preact_nav_core.observation import Goal, Sighting
 from preact_nav_core.planning.progress import Progress
@@ -17,6 +17,7 @@ _PATIENCE_DECISIONS = 3  # a robot that is held has yet to look for a way round
 class Arrival(NamedTuple):
     arrived: bool
     score: float
+    picture: Image | None = None  # of the place that was taken for the goal
 
 
 class GoalChecker:
@@ -70,12 +71,13 @@ class GoalChecker:
         if score is None:
             score = at_best.probability if at_best else 0.0
 
+        picture = places.picture_of(at_best) if at_best else None
         # A VLM's word on the place outranks the score.
         if at_best and at_best.confirmed:
-            return Arrival(True, score)
+            return Arrival(True, score, picture)
         if policy_score is not None and reached and all(each.rejected for each in reached):
             return Arrival(False, score)
-        return Arrival(score >= self._settings.stop_threshold, score)
+        return Arrival(score >= self._settings.stop_threshold, score, picture)
 
     def _has_reached(self, sighting: Sighting, pose: Pose) -> bool:
         left_m = pose.distance_to(sighting.position_m)

@@ -53,6 +53,17 @@ class Progress:
         return tuple(dict.fromkeys(map(appearance_of, things)))
 
     @property
+    def may_lie_anywhere(self) -> bool:
+        """Words such as "next", "on the left" and "past" are about the way ahead, not about what was seen before."""
+        thing = self.step.thing
+        if any(step.do != "stop" for step in self._steps[: self.index + 1]):
+            return False
+        if thing is None:
+            return True
+        is_in_order = any(relation.kind in ("before", "after") for relation in thing.relations)
+        return not (thing.side or thing.ordinal or thing.across_street is not None or is_in_order)
+
+    @property
     def aim_m(self) -> tuple[float, float] | None:
         """Where a step of so many metres ends."""
         if self._start is None or not self.step.distance_m:

@@ -42,6 +42,8 @@ class HarnessSettings(Section):
     """The same, in time."""
     search_radius_m: float = Field(default=60.0, gt=0, le=100_000)
     """The same, as a distance from where the search began."""
+    remember_s: float = Field(default=3600.0, ge=0, le=604_800)
+    """How long the ground and the things that were seen serve later goals."""
     max_holds: int = Field(default=8, ge=1, le=100)
     """Decisions in a row without progress before giving up."""
     max_decisions: int = Field(default=500, ge=1, le=100_000)

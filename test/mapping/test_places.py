@@ -23,7 +23,8 @@ WITH_DEPTH = replace(RGB, depth=Depth(np.ones((CAMERA.height, CAMERA.width)), CA
 
 
 def seen(right_m, forward_m, log_odds, measured=True, view=WITH_DEPTH):
-    estimate = ranged(math.hypot(right_m, forward_m), view, measured and view is WITH_DEPTH)
+    has_depth = view is WITH_DEPTH
+    estimate = ranged(math.hypot(right_m, forward_m), view.camera, has_depth=has_depth, measured=measured and has_depth)
     return Detection((0, 0, 9, 9), math.atan2(right_m, forward_m), *estimate, 1.0, log_odds)
 
 

@@ -1,5 +1,6 @@
 """The real DINOv2 and SigLIP, in simulated towns."""
 
+import math
 from contextlib import closing
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from preact_nav_core.assembly import load_parts
 from preact_nav_core.benchmark.controls import Abstains
 from preact_nav_core.geometry import Action
 from preact_nav_core.geometry.free_space import Cell
+from preact_nav_core.harness.loop import Harness
 from preact_nav_core.language import read_instruction
 from preact_nav_core.observation import Observation, Percept
 from preact_nav_core.perception.appearance import appearance_of
@@ -36,8 +38,20 @@ def measured(frame):
     return Percept(Perceiver(Settings()).measure(frame).free_space)
 
 
-def test_the_default_parts_reach_the_demos_goal():
-    assert run_episode(Settings(), load_parts(Settings(), chat=Abstains()), 0).arrived
+def test_the_default_parts_reach_the_demos_goal_and_know_where_it_is_on_a_second_trip():
+    settings, decisions = Settings(), []
+    parts = load_parts(settings, chat=Abstains())
+    result = run_episode(settings, parts, 0, decisions.append)
+    assert result.arrived
+    assert decisions[-1].goal_picture.ndim == 3
+    goal_m = parts.map.places.sightings[0].position_m
+
+    first = decisions[0].context.observation.frame
+    in_the_dark = replace(first, rgb=np.zeros_like(first.rgb), stamp_s=result.simulator.time_s)
+    again = Harness(parts, settings.harness, result.goal, "driving", keep_map=True).decide(in_the_dark)
+    remembered = again.context.observation.percept.sightings[0]
+    assert (remembered.probability > 0.5, remembered.unverified) == (True, True)
+    assert math.dist(remembered.position_m, goal_m) < settings.perception.same_place_m
 
 
 @pytest.mark.parametrize(("depth_range_m", "source"), [(4, "guess"), (20, "depth")])

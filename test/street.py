@@ -1,0 +1,73 @@
+"""A street whose things a scripted perception reports without error."""
+
+import math
+
+import numpy as np
+from builders import frame
+
+from preact_nav_core.benchmark.controls import Abstains
+from preact_nav_core.geometry import Pose
+from preact_nav_core.geometry.free_space import Cell, FreeSpace, cell_centres_m
+from preact_nav_core.harness.episode import navigate
+from preact_nav_core.harness.loop import Harness, Parts
+from preact_nav_core.mapping import Map
+from preact_nav_core.observation import Goal
+from preact_nav_core.perception.measurement import Detection, Measurement
+from preact_nav_core.policies.zero_shot import ZeroShot
+from preact_nav_core.reasoners.grounded import GroundedReasoner
+from preact_nav_core.settings import Settings
+
+SIGHT_M = 9.0
+
+
+def ground(pose, stamp_s=0.0):
+    """Along x: the robot's pavement at y = -2 to 2, the road to its left with a crossing, and another pavement."""
+    x, y = np.moveaxis(pose.to_world(cell_centres_m(161)), -1, 0)
+    is_road = (y > 2) & (y < 6) & ((x < 9) | (x > 12))
+    cells = np.select([(y < -2) | (y > 10), is_road], [Cell.BLOCKED, Cell.DROP], Cell.FREE)
+    return FreeSpace(cells.astype(np.uint8), pose, stamp_s)
+
+
+class Street:
+    """Both the world and the perception. Things are (words, x, y)."""
+
+    def __init__(self, *things):
+        self.things, self.trail, self.decisions = things, [Pose()], []
+
+    def drive(self, text, policy=ZeroShot, position_m=None, **changes):
+        settings = Settings().changed({key.replace("__", "."): value for key, value in changes.items()})
+        parts = Parts(self, policy(settings), GroundedReasoner(settings, Abstains()), None, Map(settings))
+        harness = Harness(parts, settings.harness, Goal(text, position_m), "driving")
+        self._parts, self._settings = parts, settings
+        return navigate(self, harness, 30, self.decisions.append)
+
+    def drive_on(self, text, max_decisions=30):
+        harness = Harness(self._parts, self._settings.harness, Goal(text), "driving", keep_map=True)
+        return navigate(self, harness, max_decisions, self.decisions.append)
+
+    def stops_at(self, text):
+        ending = self.drive(text, harness__search_m=24)
+        if ending.outcome != "stopped":
+            return ending.outcome
+        return min(self.things, key=lambda thing: self.trail[-1].distance_to(thing[1:]))[1:]
+
+    def observe(self):
+        return [frame(float(len(self.trail)), self.trail[-1])]
+
+    def execute(self, action):
+        self.trail.append(action.cut(2.5).end_pose)
+
+    def measure(self, view, search):
+        sought = [(search.wanted, None), *((each, each) for each in search.others)] if search else []
+        detections = []
+        for (wanted, other), (words, *place_m) in ((each, thing) for each in sought for thing in self.things):
+            range_m, bearing_rad = view.pose.distance_to(place_m), view.pose.bearing_to(place_m)
+            if wanted.subject == words and range_m < SIGHT_M and abs(bearing_rad) < math.pi / 2:
+                detections.append(Detection((0, 0, 9, 9), bearing_rad, range_m, 0.25, "depth", 1.0, 4.0, other))
+        return Measurement(ground(view.pose, view.stamp_s), tuple(detections))
+
+    def reset(self):
+        pass
+
+    def stop(self):
+        pass
