@@ -16,6 +16,7 @@ from typing import Any
 import rclpy
 from preact_nav.action import NavigateToGoal
 from preact_nav.msg import Heartbeat
+from preact_nav.srv import NameSpot
 from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
@@ -53,6 +54,7 @@ class Navigator:
         self._executor.add_node(self._node)
         self._client = ActionClient(self._node, NavigateToGoal, "navigate_to_goal")
         self._services = {name: self._node.create_client(Trigger, f"follower/{name}") for name in ("pause", "resume")}
+        self._name_spot = self._node.create_client(NameSpot, "name_spot")
         subscribe(self._node, Heartbeat, "harness/heartbeat", self._on_heartbeat, LATEST)
         self._heartbeat = Heartbeat(reason="No harness node was heard. Start one with `preact-nav up robot`.")
         self._heard_s = self._pursued_s = -math.inf
@@ -123,6 +125,13 @@ class Navigator:
         """Go on after a pause. Returns the follower's answer, which names whatever else holds the robot."""
         return self._ask_follower("resume", timeout_s)
 
+    def name_spot(self, name: str, timeout_s: float = 10.0) -> str:
+        """Name the spot where the robot stands, so that `start(name)` leads back to it. Returns the answer."""
+        answer = self._ask("harness", self._name_spot, NameSpot.Request(name=name), timeout_s)
+        if not answer.success:
+            raise PreactError(answer.message)
+        return str(answer.message)
+
     def close(self) -> None:
         try:
             self.cancel()
@@ -133,17 +142,20 @@ class Navigator:
             self._context.try_shutdown()
 
     def _ask_follower(self, name: str, timeout_s: float, advice: str = "") -> str:
-        service, until_s = self._services[name], time.monotonic() + timeout_s
-        # An answer is lost if the follower has not yet discovered this client. Asking twice does no harm.
+        return str(self._ask("follower", self._services[name], Trigger.Request(), timeout_s, advice).message)
+
+    def _ask(self, node: str, service: Any, request: Any, timeout_s: float, advice: str = "") -> Any:
+        until_s = time.monotonic() + timeout_s
+        # An answer is lost if the node has not yet discovered this client. Asking twice does no harm.
         while self._spin(service.service_is_ready, max(until_s - time.monotonic(), 0.0)):
-            answer = service.call_async(Trigger.Request())
+            answer = service.call_async(request)
             if self._spin(answer.done, _ASK_AGAIN_S):
-                return str(answer.result().message)
+                return answer.result()
             service.remove_pending_request(answer)
             if time.monotonic() > until_s:
                 break
         raise PreactError(
-            f"No follower answered on {self._node.resolve_service_name(service.srv_name)} within {timeout_s:g} s. "
+            f"No {node} answered on {self._node.resolve_service_name(service.srv_name)} within {timeout_s:g} s. "
             f"Check the namespace, and that `preact-nav up robot` runs.{advice}"
         )
 

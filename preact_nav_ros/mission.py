@@ -7,11 +7,12 @@ from typing import Any
 from uuid import uuid4
 
 import numpy as np
+from geometry_msgs.msg import PoseStamped
 from preact_nav.action import NavigateToGoal
 from preact_nav.msg import Decision as DecisionMessage
 from rclpy.task import Future
 
-from preact_nav_core.geometry import Pose
+from preact_nav_core.geometry import Image, Pose
 from preact_nav_core.harness.episode import Ending
 from preact_nav_core.harness.records import Decision
 from preact_nav_core.observation import Goal
@@ -38,14 +39,18 @@ def result_of(outcome: str, reason: str, episode: str = "", decisions: int = 0) 
 
 
 class Mission:
-    def __init__(self, episode: str, request: Any, goal: Goal, world: GoalWorld, handle: Any | None) -> None:
-        """`handle` is the action's, and None for a goal that came on a topic."""
+    def __init__(
+        self, episode: str, request: Any, goal: Goal, world: GoalWorld, handle: Any | None, spot: str = ""
+    ) -> None:
+        """`handle` is the action's, and None for a goal that came on a topic. `spot` is the name of its position."""
         self.episode, self.goal, self.world, self.handle = episode, goal, world, handle
         self.method, self.max_decisions = request.method, request.max_decisions
         self.done = Future()
         self.decisions, self.vlm_failures, self.time_to_act_s = 0, 0, math.nan
         self._summary, self._subgoal = "Looking at the first image", ""
-        self._understood = ""
+        self._understood = f'Go back to the spot "{spot}".' if spot else ""
+        self._confidence = 0.0
+        self._picture: Image | None = None
         self._trail_m: list[tuple[float, float]] = []
         self._travelled_m = 0.0
 
@@ -65,7 +70,8 @@ class Mission:
             decision = replace(decision, warnings=(*decision.warnings, late))
         record = snapshot(decision, self.episode, self.method)
         record.line["odom_frame"], record.line["dropped"] = odom, dropped
-        context, self._understood = decision.context, record.line.get("understood", "")
+        context, self._understood = decision.context, record.line.get("understood", self._understood)
+        self._confidence, self._picture = float(decision.stop_score), decision.goal_picture
         self._summary, self._subgoal = headline(record.line), context.subgoal.objective if context.subgoal else ""
         self.decisions, self.time_to_act_s = self.decisions + 1, decision.time_to_act_s
         self.vlm_failures += sum(call.failure is not None for call in context.calls)
@@ -94,6 +100,16 @@ class Mission:
             subgoal=self._subgoal,
             summary=why_standing or self._summary,
         )
+
+    def result(self, ending: Ending, pose: Pose | None, header: Any) -> Any:
+        result = result_of(ending.outcome, ending.reason, self.episode, self.decisions)
+        if pose:
+            result.final_pose = PoseStamped(header=header, pose=convert.pose_to(pose))
+        if ending.outcome == "stopped":
+            result.confidence = self._confidence
+            if self._picture is not None:
+                result.picture = convert.image_to(self._picture)
+        return result
 
     def record(self, ending: Ending) -> EpisodeSnapshot:
         """A robot has no reference route."""

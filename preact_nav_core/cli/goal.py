@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,17 +18,24 @@ def goal(
     position: GoalPosition = None,
     frame: GoalFrame = "",
     image: GoalImage = None,
+    picture: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Save what was taken for the goal, as a JPEG.")
+    ] = None,
     namespace: Namespace = "",
     wait: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for the graph.")] = 120,
 ) -> None:
     """Send a goal to a running graph and follow it. Exits 0 on arrival; Ctrl-C cancels."""
+    from preact_nav_core.pictures import jpeg
     from preact_nav_ros import needs_ros
 
     if frame and position is None:
         raise PreactError(f"--frame {frame} is the frame of a position, but there is none. Add --position X Y.")
+    if picture and not picture.parent.is_dir():
+        raise PreactError(f"--picture {picture} is in a folder that does not exist. Make it, or name another file.")
     wanted = read_goal(text, position, image)
     with needs_ros():
         from preact_nav_ros.client import Navigator
+        from preact_nav_ros.convert import optional_image_from
     # Whatever ends this command must cancel the goal, even where a shell has set SIGINT to be ignored.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
@@ -50,3 +58,9 @@ def goal(
     if result.outcome != "stopped":
         raise PreactError(f"The goal was not reached ({result.outcome}). {result.error_msg}")
     print(f"Arrived after {result.decisions} decisions.")
+    at, frame = result.final_pose.pose.position, result.final_pose.header.frame_id
+    print(f"The robot is at ({at.x:.1f}, {at.y:.1f}) in {frame}, with a confidence of {result.confidence:.2f}.")
+    if picture and (rgb := optional_image_from(result.picture)) is not None:
+        picture.write_bytes(jpeg(rgb))
+    elif picture:
+        print(f"No thing was taken for the goal, so {picture} was not written.")

@@ -8,10 +8,12 @@ from geometry_msgs.msg import PointStamped, PoseStamped
 from nav_msgs.msg import Path
 from preact_nav import msg as own
 from preact_nav.action import NavigateToGoal
+from preact_nav.srv import NameSpot
 from rclpy.action import ActionServer, CancelResponse
 from std_msgs.msg import String
 
 from preact_nav_core.assembly import check_words, load_parts
+from preact_nav_core.control.continuity import Continuity
 from preact_nav_core.control.follower import E_STOP, INACTIVE, PAUSED, PERIOD_S, shadow_changed
 from preact_nav_core.control.watchdogs import Fault, Leaps
 from preact_nav_core.errors import PreactError
@@ -21,6 +23,7 @@ from preact_nav_core.harness.episode import SUCCESS_RADIUS_M, Ending, ending_aft
 from preact_nav_core.harness.loop import Harness, Parts, check_goal
 from preact_nav_core.harness.records import Decision
 from preact_nav_core.harness.release import Use
+from preact_nav_core.mapping.spots import Spots
 from preact_nav_core.observation import Goal
 from preact_nav_core.vlm import load_chat
 from preact_nav_ros import convert, vlm_check
@@ -46,7 +49,10 @@ class HarnessNode(ManagedNode):
         self._vlm: vlm_check.VlmCheck | None = None
         self._mission: Mission | None = None
         self._fed_back_s = 0.0
-        self._leaps = Leaps(settings)
+        self._leaps, self._continuity = Leaps(settings), Continuity(settings)
+        self._spots = Spots()
+        self._jumps = 0  # of the odometry
+        self._jumps_when_mapped: int | None = None  # the worker thread's
         self._sensors = Sensors(self, settings, ("depth", "scan"), self._on_packet, self._on_pose)
         self._policy, self._sandbox = RemotePolicy(self, self._sensors), RemoteSandbox(self, self._sensors)
         self._follower = Peer(self, own.FollowerStatus, "follower/status", STATE)
@@ -71,6 +77,7 @@ class HarnessNode(ManagedNode):
             cancel_callback=self._on_cancel,
             result_timeout=_KEEP_RESULTS_S,
         )
+        self.create_service(NameSpot, "name_spot", self._on_name_spot)
         subscribe(self, String, "goal_text", self._on_goal_text)
         subscribe(self, PoseStamped, "goal_pose", self._on_goal_pose)
         self.every(HEARTBEAT_S, self._beat)
@@ -133,6 +140,18 @@ class HarnessNode(ManagedNode):
             self._end(self._mission, Ending("cancelled", "The goal was cancelled."))
         return CancelResponse.ACCEPT
 
+    def _on_name_spot(self, request: Any, _: Any) -> Any:
+        pose = self._sensors.pose
+        age_s = self.get_clock().now().nanoseconds / 1e9 - self._sensors.pose_stamp_s
+        try:
+            if not (self.active and pose and age_s < self.settings.watchdog.give_up_s):
+                raise PreactError("The robot's place is not known: the harness is not active, or has no odometry.")
+            name = self._spots.add(request.name, (pose.x_m, pose.y_m))
+        except PreactError as error:
+            return NameSpot.Response(success=False, message=str(error))
+        where = f"({pose.x_m:.1f}, {pose.y_m:.1f}) in {self._sensors.odom_frame}"
+        return NameSpot.Response(success=True, message=f'The spot {where} is now "{name}".')
+
     def _on_goal_text(self, message: Any) -> None:
         self._begin_from_topic(NavigateToGoal.Goal(text=message.data))
 
@@ -151,6 +170,7 @@ class HarnessNode(ManagedNode):
         goal = Goal(request.text, self._position_m(request.position), convert.optional_image_from(request.image))
         if problem := self._problem(self.settings.watchdog.give_up_s):  # a hiccup is no reason to refuse
             raise PreactError(problem)
+        goal, spot = self._spots.resolve(goal)
         check_goal(goal, self._policy)
         check_words(self.settings, goal.text)
         if self._vlm and self._vlm.refusal:
@@ -165,7 +185,7 @@ class HarnessNode(ManagedNode):
             world = LockstepWorld(self._links, episode, self._replayed)
         else:
             world = RobotWorld(self._links, episode, self._policy.frame_period_s, shadow=self._in_shadow)
-        mission = self._mission = Mission(episode, request, goal, world, handle)
+        mission = self._mission = Mission(episode, request, goal, world, handle, spot)
         self._beat()
         self._watch.reset()
         self.in_background(lambda: self.soon(self._end, mission, self._pursue(mission)))
@@ -219,7 +239,18 @@ class HarnessNode(ManagedNode):
         try:
             assert parts
             self._policy.episode, self._policy.checkpoint = mission.episode, world.checkpoint
-            harness = Harness(parts, settings.harness, mission.goal, use, world.checkpoint, self._publish_free_space)
+            jumps = self._jumps
+            keep_map = jumps == self._jumps_when_mapped and not self._replayed
+            self._jumps_when_mapped = jumps
+            harness = Harness(
+                parts,
+                settings.harness,
+                mission.goal,
+                use,
+                world.checkpoint,
+                self._publish_free_space,
+                keep_map=keep_map,
+            )
             return navigate(world, harness, mission.max_decisions or settings.harness.max_decisions, on_decision)
         except Exception as error:  # noqa: BLE001 - whatever it is, the goal must end and say so
             return Ending("error", self.explain(error))
@@ -232,9 +263,17 @@ class HarnessNode(ManagedNode):
         self._beat()
         self.get_logger().info(f"The goal ended ({ending.outcome}): {ending.reason}")
         self._episodes.publish(convert.record_to(mission.record(ending)))
-        self.resolve(mission.done, result_of(ending.outcome, ending.reason, mission.episode, mission.decisions))
+        sensors = self._sensors
+        header = convert.header(max(sensors.pose_stamp_s, 0.0), sensors.odom_frame)
+        self.resolve(mission.done, mission.result(ending, sensors.pose, header))
+
+    def _lose_the_map(self) -> None:
+        self._jumps += 1
+        self._spots.lose()
 
     def _abort(self, fault: Fault) -> None:
+        if fault.cause in ("odom_jump", "clock_jump"):
+            self._lose_the_map()
         if self._mission:
             self._end(self._mission, ending_after(fault.cause, fault.reason))
 
@@ -289,6 +328,9 @@ class HarnessNode(ManagedNode):
         finite = self._sensors.pose
         if finite is None:
             return
+        # During a goal this node is busy and misses poses, and the follower watches them instead.
+        if self._continuity.is_broken_by(finite, self._sensors.pose_stamp_s) and not self._mission:
+            self._lose_the_map()
         # The follower's word would come too late to keep a leap out of the map and the record.
         leap = self._leaps.odometry(finite, self._sensors.pose_stamp_s)
         if leap and not self._replayed:

@@ -16,6 +16,7 @@ from released import example
 from ros_rig import Rig, until
 from std_msgs.msg import String
 
+from preact_nav_core.errors import PreactError
 from preact_nav_core.report.views import VIEW_TOPICS
 from preact_nav_core.runs import Run
 from preact_nav_ros import client, convert, graphs
@@ -47,6 +48,8 @@ def test_a_goal_is_reached_while_thinking_on_the_move_and_is_recorded(rig):
     rig.wait_until_left_alone()
     assert rig.robot.last.is_zero
     assert rig.distance_to(4, 0) < 1
+    assert (result.final_pose.header.frame_id, result.confidence, result.picture.width) == ("odom", 1.0, 0)
+    assert result.final_pose.pose.position.x == pytest.approx(rig.robot.x, abs=0.3)
 
     assert [decision.step for decision in rig.decisions] == list(range(result.decisions))
     assert rig.decisions[-1].stopped
@@ -59,6 +62,19 @@ def test_a_goal_is_reached_while_thinking_on_the_move_and_is_recorded(rig):
     assert episode["outcome"] == "stopped"
     assert episode["path_m"][-1][0] > 2.8
     assert sum(each["episode"] == result.episode for each in Run(rig.out).decisions()) == result.decisions
+
+
+def test_a_named_spot_is_driven_to_until_the_odometry_jumps(rig):
+    rig.client.name_spot("dock")
+    rig.client.start("go back to the dock")
+    assert rig.result().outcome == "stopped"
+    assert until(lambda: lines(rig))[0]["stop_score"] == 1
+    rig.robot.x += 5
+    time.sleep(1.0)
+    rig.client.start("the dock")
+    assert "was lost when the odometry jumped" in rig.result().error_msg
+    with pytest.raises(PreactError, match="cannot be a name"):
+        rig.client.name_spot("left of the door")
 
 
 def test_the_recorder_publishes_every_view_and_keeps_it_for_late_viewers(rig):
