@@ -46,6 +46,7 @@ class WordMatch:
         shares_a_word = np.array([not words.isdisjoint(other.split()) for other in STREET_THINGS])
         likeness = street @ embeddings[wanted.kind] - _SHARED_WORD * shares_a_word
         synonym = likeness >= min(_SYNONYM, max(likeness.max(), _NEAREST_SYNONYM))
+        synonym[likeness.argmin()] = False  # another model may find all phrases alike, and one rival must be left
 
         self._subject, self._kind = scaled((wanted.subject, wanted.kind))
         self._contrasts = [(scaled(each.wanted), scaled(each.unwanted)) for each in wanted.contrasts]
