@@ -14,6 +14,7 @@ from preact_nav_core.perception.appearance import Appearance
 from preact_nav_core.perception.crops import Window, window
 from preact_nav_core.perception.match import Match, PictureMatch, WordMatch
 from preact_nav_core.perception.measurement import Band, Detection, Measurement, Recollection, Revisit, Search, View
+from preact_nav_core.perception.neighbours import given_to_the_better_fit
 from preact_nav_core.perception.ranging import Range, ranged
 from preact_nav_core.perception.scene import Scene, scene_of
 from preact_nav_core.pictures import decode, jpeg, shrink
@@ -78,7 +79,9 @@ class Detector:
             sought.append((other, matches))
         recalled = tuple(each for thing in sought for each in self._recall(search.earlier, *thing))
         view = _packed(frame, shot, band) if band else None
-        return replace(ground, detections=tuple(detections), view=view, recalled=recalled)
+        return replace(
+            ground, detections=given_to_the_better_fit(detections, search.wanted), view=view, recalled=recalled
+        )
 
     def _recall(self, views: Sequence[View], other: Appearance | None, matches: list[Match]) -> Iterator[Recollection]:
         """The patches are kept, so only the crops of the likeliest views cost a network's time."""
