@@ -23,6 +23,7 @@ from preact_nav_ros.graphs import NodeSpec, loopback_environment
 _DOMAINS = range(43, 101)  # above the ones that people pick, and with ports below Linux's ephemeral range
 _POLL_S = 0.1
 _EXIT_S, _RECORDER_EXIT_S = 10.0, 300.0  # the recorder builds the report as it ends
+_TURN_TO_END = {"policy": 1, "recorder": 2}  # after the rest, or a goal would end as the policy's failure
 _LAST_WORDS_S = 1.0
 _PR_SET_PDEATHSIG = 1
 _SHARED_MEMORY = Path("/dev/shm")
@@ -111,14 +112,14 @@ class Graph:
 
     def _stop(self) -> None:
         with _signals_ignored():
-            recorder = {name: each for name, each in self.processes.items() if name == "recorder"}
-            for group in ({name: each for name, each in self.processes.items() if name != "recorder"}, recorder):
+            for turn in sorted({_TURN_TO_END.get(name, 0) for name in self.processes}):
+                group = {name: each for name, each in self.processes.items() if _TURN_TO_END.get(name, 0) == turn}
                 for process in group.values():
                     process.send_signal(signal.SIGTERM)
                     process.send_signal(signal.SIGCONT)
-                for process in group.values():
+                for name, process in group.items():
                     with suppress(subprocess.TimeoutExpired):
-                        process.wait(_RECORDER_EXIT_S if group is recorder else _EXIT_S)
+                        process.wait(_RECORDER_EXIT_S if name == "recorder" else _EXIT_S)
                     process.kill()
                     process.wait()
 

@@ -26,7 +26,12 @@ class Ending:
 
 def ending_after(cause: str, reason: str) -> Ending:
     """For a goal that the follower has aborted."""
-    outcomes: dict[str, Outcome] = {"e_stop": "cancelled", "shadow": "cancelled", "stalled": "blocked"}
+    outcomes: dict[str, Outcome] = {
+        "e_stop": "cancelled",
+        "shadow": "cancelled",
+        "inactive": "cancelled",
+        "stalled": "blocked",
+    }
     return Ending(outcomes.get(cause, "error"), f"{reason} ({cause})")
 
 

@@ -228,7 +228,8 @@ def test_a_deactivated_follower_stops_and_takes_no_path_until_it_is_activated(ri
 
     rig.drive()
     change(Transition.TRANSITION_DEACTIVATE)
-    assert "deactivated" in rig.result().error_msg
+    result = rig.result()
+    assert (result.outcome, "deactivated" in result.error_msg) == ("cancelled", True)
     rig.wait_for_stop("inactive")
     rig.robot.send_path(AHEAD)
     assert rig.stays_still()
