@@ -171,8 +171,9 @@ def test_a_contradicted_action_is_never_driven(rig):
 def test_a_hold_ends_the_path_that_is_being_driven(rig):
     rig.client.start("contradicted later")
     until(lambda: len(rig.decisions) >= 2, rig.describe)
-    until(lambda: rig.robot.last.angular, rig.describe)
-    assert next(each for each in list(rig.robot.commands)[::-1] if each.angular).linear == 0
+    # On a straight path the yaw rate is rounding noise, not always zero.
+    turn = until(lambda: abs((last := rig.robot.last).angular) > 0.01 and last, rig.describe)
+    assert turn.linear == 0
 
 
 @pytest.mark.parametrize(
