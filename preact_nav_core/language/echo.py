@@ -50,6 +50,8 @@ def echo_thing(thing: Thing) -> str:
 
 
 def _article(thing: Thing) -> str:
+    if thing.is_any:
+        return "any"
     is_proper = thing.kind in ("", "home") or thing.words.startswith(f"{thing.name.lower()}'s")
     is_proper = is_proper or bool(thing.number and thing.words.endswith(thing.number.lower()))
     return "" if is_proper and not thing.ordinal else thing.owner or "the"

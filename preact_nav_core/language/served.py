@@ -31,6 +31,7 @@ class _Looks(BaseModel):
     across_street: bool | None = None
     ordinal: int | None = Field(default=None, ge=LAST, le=99)
     is_junction: bool = False
+    is_any: bool = False
 
     def thing(self, relations: tuple[Relation, ...] = (), exclusions: tuple[Thing, ...] = ()) -> Thing:
         return Thing(
@@ -47,6 +48,7 @@ class _Looks(BaseModel):
             exclusions=exclusions,
             is_junction=self.is_junction,
             owner=self.owner,
+            is_any=self.is_any,
         )
 
 

@@ -27,7 +27,16 @@ def goal_of(text):
         ("GO TO THE BAKERY", BAKERY),
         ("go to teh bakrey", BAKERY),
         ("the tall red door", Thing("tall red door", "door", ("red",), ("tall",))),
-        ("a silver van", Thing("silver van", "van", ("grey",))),
+        ("a silver van", Thing("silver van", "van", ("grey",), is_any=True)),
+        ("go to one of the two doors", Thing("door", "door", is_any=True)),
+        ("find any cafe", Thing("cafe", "cafe", is_any=True)),
+        ("There is a bench. Stop by it.", BENCH),
+        ("the closest bench", Thing("bench", "bench", ordinal=1)),
+        ("go to no 14", Thing("number 14", number="14")),
+        ("go to marks & hall", Thing("marks & hall", name="marks & hall")),
+        ("Marks & Hall", Thing("marks & hall", name="Marks & Hall")),
+        ("go to the cvs", Thing("cvs", name="cvs")),
+        ("go to joes pizza", Thing("joes pizza", "pizza", name="joes")),
         ("Leave the parcel at the second door on the left", Thing("door", "door", side="left", ordinal=2)),
         ("stop at the right door", Thing("door", "door", side="right")),
         ("the last house", Thing("house", "house", ordinal=LAST)),
@@ -67,6 +76,7 @@ def test_a_thing_is_taken_apart(text, thing):
         ("Collect the box from the depot and take it to the library", "Stop at the depot, then stop at the library."),
         ("go to the bank turn left stop at the bakery", "Turn left at the bank, then stop at the bakery."),
         ("trun lfet at the bank then stop at the secnod door", "Turn left at the bank, then stop at the second door."),
+        ("go to a bench by the bank", "Stop at any bench next to the bank."),
         ("go left to the bakery", "Turn left, then stop at the bakery."),
         ("go right to the bakery", "Stop at the bakery."),
         ("Make a U-turn and wait behind the van", "Turn round and stop behind the van."),
@@ -122,6 +132,7 @@ def test_ordinals_count_from_where_their_step_begins(text, counts):
 def test_a_view_leads_to_its_first_thing(text, target):
     instruction = read_instruction(text)
     assert instruction.is_view
+    assert "any" not in echo(instruction)
     assert [step.thing.words for step in instruction.steps] == [target]
 
 

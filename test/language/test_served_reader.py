@@ -11,8 +11,8 @@ from preact_nav_core.language.refusal import NotUnderstoodError
 from preact_nav_core.language.steps import Relation, Step, Thing
 from preact_nav_core.settings import Settings
 
-GERMAN = "Bieg links ab und halte an der roten Tür neben Aldi"
-DOOR = {"words": "Red door", "kind": "door", "colours": ["red"]}
+GERMAN = "Bieg links ab und halte an einer roten Tür neben Aldi"
+DOOR = {"words": "Red door", "kind": "door", "colours": ["red"], "is_any": True}
 BY_ALDI = {"kind": "next_to", "others": [{"words": "aldi", "name": "Aldi"}]}
 
 
@@ -38,7 +38,8 @@ def test_the_reply_becomes_the_instruction():
     reply = reading({"do": "turn", "side": "left"}, {"do": "stop", "thing": DOOR | {"relations": [BY_ALDI]}})
     with server(reply) as (settings, requests):
         instruction = read_instruction(GERMAN, settings)
-    door = Thing("red door", "door", ("red",), relations=(Relation("next_to", (Thing("aldi", name="Aldi"),)),))
+    by_aldi = Relation("next_to", (Thing("aldi", name="Aldi"),))
+    door = Thing("red door", "door", ("red",), relations=(by_aldi,), is_any=True)
     assert instruction.steps == (Step("turn", side="left"), Step("stop", door))
     assert instruction.read_by == "vlm"
     assert GERMAN in json.dumps(requests[0]["messages"], ensure_ascii=False)

@@ -8,7 +8,7 @@ from preact_nav_core.language.grammar import verbs as v
 from preact_nav_core.language.grammar import words as w
 from preact_nav_core.language.grammar.amounts import ORDINAL
 from preact_nav_core.language.grammar.cursor import Cursor, either
-from preact_nav_core.language.grammar.meaning import is_person
+from preact_nav_core.language.grammar.meaning import certain, is_person
 from preact_nav_core.language.grammar.mentions import Mention
 from preact_nav_core.language.grammar.nouns import read_noun
 from preact_nav_core.language.grammar.remarks import THERE_IS
@@ -134,7 +134,7 @@ class Chatter:
             return False
         if cursor.word(at - cursor.at) not in w.ARTICLES | w.POSSESSIVES:
             self._things.mentions.bare.add(noun.words)
-        mention = self._things.mentions.add(self._things.described(noun), at, is_whole=False)
+        mention = self._things.mentions.add(certain(self._things.described(noun)), at, is_whole=False)
         if _PLACES.search(cursor.words_since(at)):
             self._doubts.append(_Doubt(start, len(self._route.steps), mention))
         return True

@@ -64,9 +64,7 @@ def _name(tokens: list[Token], *, is_proper: bool) -> tuple[str, list[Token]]:
     """Capitals mark a name. Without them a title, a possessive or a word that is not English does."""
     marked = [index for index, token in enumerate(tokens) if token.word == NAME or token.word.isdigit()]
     if not marked and is_proper:
-        marked = [
-            index for index, token in enumerate(tokens) if token.word.endswith("'s") or not is_english(token.word)
-        ]
+        marked = [index for index, token in enumerate(tokens) if "'" in token.word or not is_english(token.word)]
         if len(tokens) > 1 and tokens[-1].word in ("street", "road", "avenue", "lane"):
             marked = [len(tokens) - 1]
         if tokens and (tokens[0].word in w.TITLES or marked):
@@ -127,6 +125,7 @@ def merged(thing: Thing, more: Thing) -> Thing:
         exclusions=thing.exclusions + tuple(another(thing, each) for each in more.exclusions),
         is_junction=thing.is_junction or more.is_junction,
         owner=thing.owner or more.owner,
+        is_any=thing.is_any,
     )
 
 
@@ -150,8 +149,19 @@ def counted_off(thing: Thing) -> Thing:
     ordinal = int(count) if count.isdecimal() else w.NUMBERS.get(count)
     if not ordinal or thing.ordinal not in (None, 1):
         return thing
-    words = thing.words.replace(thing.kind, singular(thing.kind), 1)
-    return replace(thing, words=words, kind=singular(thing.kind), attributes=thing.attributes[1:], ordinal=ordinal)
+    return replace(one_of(thing), ordinal=ordinal)
+
+
+def one_of(group: Thing) -> Thing:
+    kind = singular(group.kind)
+    attributes = tuple(each for each in group.attributes if not each.isdecimal() and each not in w.NUMBERS)
+    return replace(group, words=group.words.replace(group.kind, kind, 1), kind=kind, attributes=attributes)
+
+
+def certain(thing: Thing) -> Thing:
+    """In "there is a van by a tree", both are certain ones that the speaker sees."""
+    relations = tuple(replace(each, others=tuple(map(certain, each.others))) for each in thing.relations)
+    return replace(thing, is_any=False, relations=relations)
 
 
 def is_titled(thing: Thing) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from preact_nav_core.language.grammar import words as w
 from preact_nav_core.language.grammar.amounts import DISTANCE, NUMBER, read_ordinal, value
 from preact_nav_core.language.grammar.cursor import Cursor, either
-from preact_nav_core.language.grammar.meaning import thing_of
+from preact_nav_core.language.grammar.meaning import one_of, thing_of
 from preact_nav_core.language.grammar.phrases import ROAD
 from preact_nav_core.language.grammar.tokens import NAME, Token
 from preact_nav_core.language.grammar.verbs import PLAIN_ORDER
@@ -40,7 +40,7 @@ def side_in(words: str) -> Side | None:
 def read_noun(cursor: Cursor) -> Thing | None:
     """Leaves the cursor where it was if there is none."""
     start = cursor.at
-    thing = _end_of_road(cursor) or _noun(cursor)
+    thing = _end_of_road(cursor) or _one_of(cursor) or _noun(cursor)
     if thing is None:
         cursor.back_to(start)
     return thing
@@ -53,6 +53,13 @@ def _end_of_road(cursor: Cursor) -> Thing | None:
 
 def end_of(road: str) -> Thing:
     return Thing(f"end of the {road}", "junction", ordinal=1 if road == "block" else LAST, is_junction=True)
+
+
+def _one_of(cursor: Cursor) -> Thing | None:
+    if not cursor.take("(?:any one|any|one|either) of(?= (?:the|these|those|my|our) )"):
+        return None
+    group = _noun(cursor)
+    return group and replace(one_of(group), is_any=not group.owner)
 
 
 def _noun(cursor: Cursor) -> Thing | None:
@@ -88,7 +95,8 @@ def _noun(cursor: Cursor) -> Thing | None:
         thing = replace(thing, attributes=(count, *thing.attributes))
     if ordinal and thing.kind in ("street", "road", "turn"):
         thing = replace(thing, is_junction=True)
-    return replace(thing, ordinal=ordinal, side=side, owner=owner)
+    is_any = article in ("a", "an", "any", "some") and not (ordinal or thing.is_junction or thing.number)
+    return replace(thing, ordinal=ordinal, side=side, owner=owner, is_any=is_any)
 
 
 def _content(cursor: Cursor, *, has_article: bool) -> list[Token]:

@@ -8,7 +8,7 @@ from preact_nav_core.language.grammar import verbs as v
 from preact_nav_core.language.grammar import words as w
 from preact_nav_core.language.grammar.cursor import Cursor, either
 from preact_nav_core.language.grammar.details import POSTURE, read_activity
-from preact_nav_core.language.grammar.meaning import is_person, merged, related
+from preact_nav_core.language.grammar.meaning import certain, is_person, merged, related
 from preact_nav_core.language.grammar.mentions import PRONOUN
 from preact_nav_core.language.grammar.nouns import read_noun
 from preact_nav_core.language.grammar.places import Place, joined, read_part, read_place
@@ -69,12 +69,14 @@ class Remarks:
         cursor = self._cursor
         if not cursor.take(_GOAL_IS):
             return False
-        is_view = bool(cursor.sees("an?"))
+        is_view = bool(cursor.sees("an?")) and cursor.word(-1) != "for"  # "I am looking for a bench" asks for one
         cursor.set_aside(p.FRACTION)
         place = read_place(cursor, self._things) or read_part(cursor, self._things)
         if place is None or not self._at_a_break():
             return False
         self.is_view = is_view and not self._route.steps
+        if self.is_view:
+            place = replace(place, thing=certain(place.thing))
         self._mentions.add(place.thing)
         self._route.stop(joined([place]))
         return True
@@ -139,9 +141,14 @@ class Remarks:
         is_placed = bool(lead or thing.colours or thing.number or re.search(_PLACED, cursor.words_since(start)))
         if not is_statement and self._route.steps and not cursor.word(-1).startswith("corner"):
             return self._listed(thing, start)
+        # Alone, "a bench" asks for one, and "a bench under a tree" describes a view.
+        has_more = re.search(" (?:an?|with) ", cursor.words_since(start)) or cursor.sees("and an?")
+        is_seen = is_statement or bool(is_a and has_more)
         if not self._mentions.named and not self._route.steps:
-            self.is_view = is_indefinite and not lead.startswith(("here", "this", "that")) and (is_statement or is_a)
-        for each in [thing, *(self._things.further(depth=1) if is_statement or is_a else ())]:
+            self.is_view = is_indefinite and is_seen and not lead.startswith(("here", "this", "that"))
+        if is_seen or self.is_view:
+            thing = certain(thing)
+        for each in [thing, *map(certain, self._things.further(depth=1) if is_seen else ())]:
             self._note(each, start, is_placed=is_placed)
         said = thing.relations[len(subject.relations) :]
         if said and said[0].kind == "next_to" and self._mentions.named and self._mentions.named[-1].thing is thing:

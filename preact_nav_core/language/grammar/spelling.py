@@ -49,7 +49,8 @@ def _is_slip(typed: str, meant: str) -> bool:
     if typed[0] != meant[0]:
         return False
     if len(typed) < len(meant):
-        return len(typed) >= 4
+        # "joes" lacks an apostrophe, and is not "jokes".
+        return len(typed) >= 4 and not (typed.endswith("s") and is_english(typed[:-1]))
     if len(typed) > len(meant):
         return len(typed) >= 6 or re.sub(r"(.)\1", r"\1", typed) == meant
     return len(typed) >= 7

@@ -59,6 +59,7 @@ _SMILEY = re.compile(r"[\U0001f600-\U0001f64f\U0001f44d\u2764]|[:;]-?\)")
 _NEVER_NAMES = (
     w.GRAMMAR_WORDS | w.ACRONYMS | set(w.COLOURS) | w.words("street road light lights corner intersection ts")
 )
+_INITIALS = re.compile(r"[a-z]+&[a-z]+|[b-df-hj-np-tv-xz]{3,5}")
 _JOINS = ("of", "and", "de", "du", "la", "et", "of the", "the")
 
 
@@ -70,6 +71,7 @@ class Token(NamedTuple):
 def tokenize(text: str) -> list[Token]:
     text = unicodedata.normalize("NFKC", text.translate(_PLAIN)).strip()
     text = re.sub(r"\btoo(?= the\b)", "to", text)
+    text = re.sub(r"(?i)\b((?:^|to |at |house |door )no)(?= \d)", r"\1.", text)
     if re.match(r"1[.)]\s", text):  # a numbered list
         text = re.sub(r"(?:^|\s)\d[.)]\s", ". ", text)
     text = _SMILEY.sub("", text)
@@ -79,7 +81,7 @@ def tokenize(text: str) -> list[Token]:
     tokens = [token for match in _TOKEN.finditer(text) for token in _tokens(match)]
     if _capitals_mean_something(tokens):
         tokens = _with_names(tokens)
-    return [token._replace(word=corrected(token.word)) for token in tokens]
+    return [token._replace(word=corrected(token.word)) for token in _with_plain_names(tokens)]
 
 
 def _tokens(match: re.Match[str]) -> list[Token]:
@@ -103,7 +105,24 @@ def _capitals_mean_something(tokens: list[Token]) -> bool:
     """They do not in "GO TO THE BANK" or "Go To The Bank"."""
     if any(token.text.islower() for token in tokens):
         return True
-    return not any(token.word in w.GRAMMAR_WORDS for token in tokens)
+    return not any(token.word in w.GRAMMAR_WORDS and token.text != "&" for token in tokens)
+
+
+def _with_plain_names(tokens: list[Token]) -> list[Token]:
+    """Some names need no capitals: "marks & hall", "h&m", "cvs"."""
+    result: list[Token] = []
+    for token in tokens:
+        if len(result) > 1 and result[-1].text == "&" and _may_be_a_partner(result[-2]) and _may_be_a_partner(token):
+            result[-2:] = [Token(NAME, f"{result[-2].text} & {token.text}")]
+        elif _INITIALS.fullmatch(token.word) and not is_english(corrected(token.word).replace("&", "")):
+            result.append(Token(NAME, token.text))
+        else:
+            result.append(token)
+    return result
+
+
+def _may_be_a_partner(token: Token) -> bool:
+    return token.word[0].isalpha() and token.word not in _NEVER_NAMES
 
 
 def _with_names(tokens: list[Token]) -> list[Token]:
