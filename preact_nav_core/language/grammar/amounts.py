@@ -10,7 +10,9 @@ _WORD = f"(?:{'|'.join(NUMBERS)})"
 _SMALL = f"{_WORD}(?:[ -]{_WORD})?"
 _SPELT = f"(?:(?:an? |{_WORD} )?hundred(?: (?:and )?{_SMALL})?|{_SMALL})"
 NUMBER = rf"(?:\d{{1,3}}(?:,\d{{3}})+|\d{{0,6}}\.\d+|\d{{1,6}}|{_SPELT})"
-_VAGUE = {"half a": 0.5, "a couple of": 2, "a couple": 2, "a few": 3, "several": 4, "a": 1}
+_VAGUE = {"half a": 0.5, "a couple of": 2, "a couple": 2, "a few": 3, "several": 4, "an extra": 1, "a": 1}
+COUNT = f"(?:{NUMBER}(?: and a half| or so| (?:or|to) {NUMBER})?|{'|'.join(_VAGUE)})"
+FRONTAGES = "(?:buildings?|stores?|storefronts?)"
 _UNITS_M = {
     "(?:met(?:re|er)s?|m)": 1.0,
     "(?:kilomet(?:re|er)s?|km)": 1000.0,
@@ -19,10 +21,11 @@ _UNITS_M = {
     "yards?": 0.9144,
     "miles?": 1609.344,
     "(?:steps?|paces?)": 0.75,  # an adult's
+    f"{FRONTAGES}(?= (?:or {NUMBER} )?(?:before|after|past|short of) )": 8.0,  # the width of a town plot
 }
 _ROUGHLY = "(?:(?:for|another|about|around|roughly|approximately|exactly|just) ){0,3}"
 _UNIT = f"(?:{'|'.join(_UNITS_M)})"
-DISTANCE = f"{_ROUGHLY}(?:{NUMBER}(?: and a half| (?:or|to) {NUMBER})?|{'|'.join(_VAGUE)}) (?:more )?{_UNIT}"
+DISTANCE = f"{_ROUGHLY}(?!a {FRONTAGES} (?!or )){COUNT} (?:more )?{_UNIT}"
 ORDINAL = rf"(?:{'|'.join(ORDINALS)}|[1-9]\d?(?:st|nd|rd|th))"
 _FIRST = "(?:next|following|nearest|closest|immediate|upcoming|initial)"
 _LAST = "(?:last|final|farthest|furthest)"
@@ -47,9 +50,9 @@ def read_distance(cursor: Cursor) -> float | None:
     count = value(number) if number else _VAGUE[cursor.take("|".join(_VAGUE))]
     if cursor.take("and a half"):
         count += 0.5
-    cursor.skip(f"(?:or|to) {NUMBER}|more")
+    cursor.skip(f"(?:or|to) {NUMBER}|or so|more")
     unit_m = next(metres for unit, metres in _UNITS_M.items() if cursor.take(unit))
-    cursor.take(f"or (?:{NUMBER}|so)(?! {_UNIT} )")
+    cursor.take(f"or (?:{NUMBER}|so)(?! {_UNIT} )|more(?! than )")
     if count == 0:
         raise cursor.refusal("Give a distance above zero.", start)
     return round(count * unit_m, 2)
@@ -60,7 +63,6 @@ def read_ordinal(cursor: Cursor) -> int | None:
         raise cursor.refusal("Count from the near end.")
     if cursor.sees("first aid|second hand"):
         return None
-    cursor.take(f"very(?= (?:{ORDINAL}|{_FIRST}|{_LAST}) )")
     return ordinal_in(cursor.take(f"{ORDINAL}|{_FIRST}(?! to )|{_LAST}"))
 
 

@@ -1,14 +1,14 @@
 """Talk that gives no order. It is set aside, unless it may bear on where to go."""
 
 import re
-from typing import NamedTuple
 
 from preact_nav_core.language.grammar import phrases as p
 from preact_nav_core.language.grammar import verbs as v
 from preact_nav_core.language.grammar import words as w
-from preact_nav_core.language.grammar.amounts import ORDINAL
 from preact_nav_core.language.grammar.cursor import Cursor, either
-from preact_nav_core.language.grammar.meaning import certain, is_person
+from preact_nav_core.language.grammar.doubts import SECOND_THOUGHTS, Doubts
+from preact_nav_core.language.grammar.hints import Hints
+from preact_nav_core.language.grammar.meaning import as_person, certain, is_person
 from preact_nav_core.language.grammar.mentions import Mention
 from preact_nav_core.language.grammar.nouns import read_noun
 from preact_nav_core.language.grammar.remarks import THERE_IS
@@ -17,59 +17,42 @@ from preact_nav_core.language.grammar.things import ThingReader
 
 _PURPOSE = either(f"""
     so(?: that)? (?:i|we|he|she|they|you|{p.DETERMINER})
-    because; as i; since; (?:in order )?{v.TO_DO}(?! (?:{v.GO}|{v.PASS}|turn|avoid) )
+    because; as (?:i|we|he|she|they); since; (?:in order )?{v.TO_DO}(?! (?:{v.GO}|{v.PASS}|turn|avoid) )
 """)
 # These may follow an order without a comma.
 ASIDE = either(f"""
-    {_PURPOSE}; (?:i|we) (?:need|want|have to|will|would|am|are|must|know); (?:it|he|she) is; its (?:the|an?|on|next)
+    {_PURPOSE}; (?:i|we) (?:need|want|have to|will|would|am|are|must|know); (?:it|he|she) (?:is|said|needs)
+    as (?:this|that) [a-z]+ {v.FINITE}; its (?:the|an?|on|next)
     {THERE_IS}
 """)
-_FINITE = f"(?:{'|'.join(w.AUXILIARIES)})"
-_LISTED_SUBJECT = f"§(?: (?:,|and|or) §)+ {_FINITE}"
+_LISTED_SUBJECT = f"§(?: (?:,|and|or) §)+ {v.FINITE}"
 _SUBJECT = either(f"""
     i; we; he; she; they; it; its; you; that; this; there; maybe; perhaps; (?:even )?(?:al)?though
-    as (?:it|this|he|she|we); sorry; watch out; {_LISTED_SUBJECT}
-    {p.DETERMINER} [^.,]* {_FINITE}
-    (?!(?:{"|".join(w.GRAMMAR_WORDS)}) )[^ .,]+(?: [^ .,]+)? {_FINITE}
+    as (?:it|this|that|their); sorry; watch out; (?<!, )(?:looks|seems) like; what is; do i; is (?:that|this)
+    {_LISTED_SUBJECT}
+    {p.DETERMINER} [^.,]* {v.FINITE}
+    (?!(?:{"|".join(w.GRAMMAR_WORDS)}) )[^ .,]+(?: [^ .,]+)? {v.FINITE}
 """)
-_IN_A_REMARK = "(?<!to )(?<!can )(?<!not )(?<!the )(?<!am )(?<!is )(?<!are )(?<!you )(?<!ly )(?!cross )"
-_NEXT_ORDER = f"{p.END}|(?:and|then) (?:{v.ORDER}|{v.GO}|{v.TURN}|then)|{_IN_A_REMARK}{v.ORDER}"
-_CORRECTS = re.compile(
-    r"\b(?:instead|rather|except|avoid|wrong|actually|meant?|unless|otherwise|changed?|cancel|moved|closed|never mind"
-    r"|^(?!.*\b(?:see|confirm|check|ask|know)\b).*\bif|but first|before that|on the way|other (?:one|side|way)"
-    r"|not (?:the|that|this|there|at|to|go|stop|want|cross|use|take)|(?:come|go) back|upstairs|downstairs"
-    r"|you turn (?:left|right))\b"
-)
 _PLACES = re.compile(
-    r"\b(?:left|right(?! (?:now|away|here|there))|next (?:to|door)|opposite|behind|between|across|near|beside"
-    r"|past|number|floor|second|third|last"
+    r"\b(?:(?<!i )left|right(?! (?:now|away|here|there))|next (?:to|door)|opposite|behind|between|across|near|beside"
+    r"|other side|past|number|floor|second|third|last"
     rf"|(?:go|get|be|drive|head|return|lives?|it) (?:to|at)(?! get )|{'|'.join(w.COLOURS)}"
     r"|(?:sitting|standing|waiting|be|am|is|are) (?:at|by|outside|under)"
     r"|(?:back|side|front|rear) (?:door|entrance|gate)|\d+(?! (?:minute|second|am|pm)))\b"
 )
-_MOVES = re.compile(
-    r"\b(?:left|right|turn\w*|through|cross\w*|another|other|more|not|no|or|when|until|stop\w*|back|around|destination"
-    rf"|{ORDINAL}|last|two|three|four|five|\d+|go|take|make|pass|past|keep|stay|follow|veer\w*|shift|merge|enter)\b"
+_PLACE_PHRASE = f"{p.SIDE}|{p.ACROSS}|{p.NEXT_TO}|{p.BEHIND}|{p.IN_FRONT_OF}|wearing|(?:at|in) (?:the|an?|that|this)"
+_IS_PLACED = "be|is|are|[a-z]+ing|him|her|me|us|up|here|there"
+# What the speaker will do on arrival does not choose between places, unless it speaks of one to choose.
+_AFTERWARDS = f"{_PURPOSE}|{v.ERRAND}|(?:i|we) (?!(?:am|are|will be|live|work|want|need|prefer) (?!to |going ))\\w+"
+_CHOOSES = re.compile(
+    r"\b(?:one|door|entrance|gate|number|floor|(?<!can )(?:go|be|drive|head|return|it) (?:to|at)(?! get ))\b"
 )
-# Standing alone, anything else may be an order: "climb the stairs".
-_DESCRIBES = f"where|which|as|with|on|in|[a-z]+ing|[^.,]* {_FINITE}|[^.,]* {p.SIDE}"
-_FORESEES = r"\b(?:will|should|may|might)\b"
-_AFTERWARDS = f"(?:so (?:that )?(?:i|we) can|(?:i|we) (?:want|need|have|would like) to|i will) (?:{v.ERRAND}|use)"
-
-
-class _Doubt(NamedTuple):
-    """Chatter that speaks of a place."""
-
-    at: int
-    steps_before: int
-    mention: Mention | None  # the thing that it was about, which an order may yet take up
-    is_harmless: bool = False
 
 
 class Chatter:
-    def __init__(self, cursor: Cursor, things: ThingReader, route: Route) -> None:
+    def __init__(self, cursor: Cursor, things: ThingReader, route: Route, hints: Hints, doubts: Doubts) -> None:
         self._cursor, self._things, self._route = cursor, things, route
-        self._doubts: list[_Doubt] = []
+        self._hints, self._doubts = hints, doubts
         self.has_purpose = False
 
     def read(self) -> bool:
@@ -78,73 +61,67 @@ class Chatter:
         is_purpose = bool(cursor.sees(f"{_PURPOSE}|{v.ERRAND}"))
         if not is_purpose and not cursor.sees(_SUBJECT):
             return False
-        self.has_purpose = self.has_purpose or bool(cursor.sees("so|to|in order to|pick|say"))
+        gives_way = is_purpose and cursor.sees(
+            "[^.,]* (?:pass|cross|go by|avoid|way to)"
+        )  # which is no reason to go nearer
+        if not gives_way and cursor.sees("(?:[^.,]* )?so|to|in order to|because|pick|say|ask|offer|give"):
+            self.has_purpose = True
+        known = len(self._things.mentions.named)
         last = self._route.last
         is_afterwards = bool(last and last.do == "stop" and last.thing and cursor.sees(_AFTERWARDS))
-        loose = []
-        end = start + len(cursor.sees(_LISTED_SUBJECT).split())
-        while cursor.at <= start or cursor.at < end or not cursor.sees(_NEXT_ORDER):
-            at = cursor.at
-            if not self._mention(start, is_subject=at == start and not is_purpose):
-                cursor.take_token()
-                loose.append(cursor.words_since(at))
-        if _CORRECTS.search(cursor.words_since(start)):
+        loose, placed = self._read_words(is_purpose=is_purpose)
+        if gives_way:
+            for mention in self._things.mentions.named[known:]:
+                mention.at = None
+        words = cursor.words_since(start)
+        if SECOND_THOUGHTS.search(words):
             raise cursor.refusal("Give one plain order, without conditions or second thoughts.", start)
         cursor.set_aside_since(start)
-        if _PLACES.search(" ".join(loose)):
-            self._doubts.append(_Doubt(start, len(self._route.steps), None, is_afterwards or self._confirms(start)))
+        if not ((is_afterwards and not _CHOOSES.search(words)) or self._hints.confirms(start)):
+            for mention in placed:
+                self._doubts.add(start, mention)
+            if _PLACES.search(loose):
+                self._doubts.add(start)
         return True
 
-    def read_hint(self) -> bool:
-        """Directions describe the way: "where the road bends". Such words are set aside if they move nothing."""
+    def _read_words(self, *, is_purpose: bool) -> tuple[str, list[Mention]]:
+        """Gives the words that describe no thing, and the things whose place was said."""
         cursor = self._cursor
         start = cursor.at
-        is_apart = cursor.word(-1) in (".", ",", "and", "then")
-        if not self._route.is_directions or (is_apart and not cursor.sees(_DESCRIBES)):
-            return False
-        plain = []
-        while cursor.at == start or not cursor.sees(_NEXT_ORDER):
-            if not cursor.take(f"{p.SIDE}|{p.AT_A_CORNER}"):
-                plain.append(cursor.take_token().word)
-        if _MOVES.search(" ".join(plain)) or _CORRECTS.search(" ".join(plain)):
-            cursor.back_to(start)
-            return False
-        cursor.set_aside_since(start)
-        self._doubts.append(_Doubt(start, len(self._route.steps), None, self._confirms(start)))
-        return True
+        end = start + len(cursor.sees(_LISTED_SUBJECT).split())
+        loose, placed = [], []
+        latest = None
+        while cursor.at <= start or cursor.at < end or not cursor.sees(v.NEXT_ORDER):
+            at = cursor.at
+            if (
+                latest and re.fullmatch(_IS_PLACED, cursor.word(-1)) and cursor.sees(_PLACE_PHRASE)
+            ):  # "my friend said he would be near the gate"
+                latest.thing = certain(self._things.described(latest.thing))
+            if cursor.at == at:
+                latest = self._mention(is_subject=at == start and not is_purpose) or latest
+            if cursor.at == at:
+                cursor.take_token()
+                loose.append(cursor.words_since(at))
+            elif latest and _PLACES.search(cursor.words_since(at)):
+                placed.append(latest)
+        return " ".join(loose), placed
 
-    def _confirms(self, start: int) -> bool:
-        """As "you should see a bank" does, after the place to stop has been given."""
-        last = self._route.last
-        is_given = bool(last and last.do == "stop" and last.thing and self._route.is_directions)
-        is_apart = self._cursor.word(start - self._cursor.at - 1) in (".", ",")
-        return is_given and is_apart and bool(re.search(_FORESEES, self._cursor.words_since(start)))
-
-    def _mention(self, start: int, *, is_subject: bool) -> bool:
+    def _mention(self, *, is_subject: bool) -> Mention | None:
         """The subject, the first thing named, or any person: "I must speak to the man on the right"."""
-        cursor = self._cursor
+        cursor, mentions = self._cursor, self._things.mentions
         at = cursor.at
-        if pronoun := cursor.sees("him|her"):
-            self._things.mentions.meant_by(pronoun)  # "I see Nina. Pick her up" shows who Nina is
+        if pronoun := cursor.sees("he|she|him|her"):
+            mentions.meant_by(pronoun)  # "I see Nina. Pick her up" shows who Nina is
+        is_definite = cursor.sees("the|this|that|my|his|her")
+        is_first = not mentions.named or (is_definite and all(is_person(each.thing) for each in mentions.named))
         noun = (
             read_noun(cursor) if is_subject or cursor.sees(p.DETERMINER) or cursor.word(-1) in ("whose", "up") else None
         )
-        if noun is None or not (is_subject or is_person(noun) or not self._things.mentions.named):
+        if noun is None or not (is_subject or is_person(noun) or is_first):
             cursor.back_to(at)
-            return False
+            return None
         if cursor.word(at - cursor.at) not in w.ARTICLES | w.POSSESSIVES:
-            self._things.mentions.bare.add(noun.words)
-        mention = self._things.mentions.add(certain(self._things.described(noun)), at, is_whole=False)
-        if _PLACES.search(cursor.words_since(at)):
-            self._doubts.append(_Doubt(start, len(self._route.steps), mention))
-        return True
-
-    def check(self) -> None:
-        """Between two landmarks, talk of places is a hint. Elsewhere it may be the goal."""
-        for doubt in self._doubts:
-            later = self._route.steps[doubt.steps_before :]
-            on_the_way = doubt.steps_before and any(step.thing or step.do != "stop" for step in later)
-            taken_up = doubt.mention and doubt.mention.at is None
-            if not (on_the_way or taken_up or doubt.is_harmless):
-                self._cursor.at = doubt.at
-                raise self._cursor.refusal("Put what matters about the place into the order itself.")
+            mentions.bare.add(noun.words)
+        if cursor.sees("who"):
+            noun = as_person(noun)
+        return mentions.add(certain(self._things.described(noun)), at, is_whole=False)

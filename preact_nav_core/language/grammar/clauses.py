@@ -5,8 +5,10 @@ from dataclasses import replace
 from preact_nav_core.language.grammar import phrases as p
 from preact_nav_core.language.grammar import verbs as v
 from preact_nav_core.language.grammar.chatter import ASIDE, Chatter
-from preact_nav_core.language.grammar.cursor import Cursor
+from preact_nav_core.language.grammar.cursor import Cursor, either
+from preact_nav_core.language.grammar.doubts import Doubts
 from preact_nav_core.language.grammar.forbidden import read_forbidden
+from preact_nav_core.language.grammar.hints import Hints
 from preact_nav_core.language.grammar.meaning import is_person
 from preact_nav_core.language.grammar.mentions import Mention
 from preact_nav_core.language.grammar.moves import Moves
@@ -23,7 +25,15 @@ from preact_nav_core.language.refusal import PLAIN_ADVICE, NotUnderstoodError, n
 from preact_nav_core.language.steps import Instruction, Relation, Step, Thing
 
 _INTERNATIONAL = frozenset(["a", "i", "in", "me", "no", "do", "an", "so", "am", "park", "stop"])
-_OF_THE_JUNCTION = "(?:which|that) you (?:will )?go through|where you can only"
+_GOES_ON = either(f"""
+    (?:which|that) you (?:will )?go through; where you can; you will (?:{v.GO}|{v.SEEK}|{v.PASS}); {v.MANOEUVRE}
+    {v.GO} {p.FRACTION}
+""")
+_NOT_THINGS = ("one", "ones", "set", "thing", "stuff", "place", "somewhere", "level", "safe distance")
+_NO_ORDER = either(f"""
+    i (?:need|want|have|wish|would like) to (?:go|visit|get|enter|head|be|find|meet)
+    we are going to meet; i will go; you (?:will|should|may|might) pass(?! .* (?:{v.TURN}|{v.TAKE} {v.A_TURN}) )
+""")
 _CONDITION = "if|unless|or|otherwise|when|whenever|once|while|until"
 
 
@@ -50,7 +60,8 @@ def _check_language(tokens: list[Token]) -> None:
 def _check_is_named(thing: Thing | None) -> None:
     if thing is None:
         return
-    if thing.kind in ("one", "ones", "set", "thing", "place", "somewhere") and not thing.name:
+    is_anothers = thing.owner in ("its", "your") and thing.kind in ("stop", "spot", "place", "destination", "goal")
+    if is_anothers or (thing.kind in _NOT_THINGS and not thing.name):
         raise not_understood(thing.words, "Name the thing that is meant.")
     for other in [other for relation in thing.relations for other in relation.others]:
         _check_is_named(other)
@@ -67,7 +78,9 @@ class _Reading:
         self._moves = Moves(cursor, things, self._route)
         self._stops = Stops(cursor, things, self._route)
         self._remarks = Remarks(cursor, things, self._route)
-        self._chatter = Chatter(cursor, things, self._route)
+        self._doubts = Doubts(cursor, self._route)
+        self._hints = Hints(cursor, self._route, self._doubts)
+        self._chatter = Chatter(cursor, things, self._route, self._hints, self._doubts)
 
     def instruction(self) -> Instruction:
         cursor = self._cursor
@@ -78,7 +91,7 @@ class _Reading:
         is_view = self._remarks.is_view and len(self._route.steps) <= 1 and not self._has_order
         self._settle_the_end()
         if self._route.steps != [Step("stop")] or self._stops.wants_a_place:  # a plain "stop" needs no reason
-            self._chatter.check()
+            self._doubts.check(is_named_by_order=not self._mentions.was_used)
         steps = self._route.finished()
         for step in steps:
             _check_is_named(step.thing)
@@ -87,14 +100,19 @@ class _Reading:
     def _clause(self) -> None:
         cursor = self._cursor
         start = cursor.at
+        if cursor.sees("if|do not|not") and self._route.is_directions and self._hints.read_set_phrase():
+            return
+        if self._postscript():
+            return
         cursor.skip(v.LEAD_IN)
         has_stops = any(step.thing and not step.thing.is_junction for step in self._route.steps)
         if has_stops and "first" in (cursor.word(-1), cursor.word(-2) if cursor.word(-1) == "," else ""):
             raise cursor.refusal(IN_ORDER, start)
+        if cursor.set_aside(v.MANOEUVRE):
+            return
         if read_forbidden(cursor, self._things, self._route):
             self._check_the_clause_ends(start)
             return
-        was_open, self._moves.open_ended = self._moves.open_ended, False
         if self._order():
             self._has_order = True
             if not self._route.last or self._route.last.do != "stop":
@@ -103,10 +121,18 @@ class _Reading:
                 raise cursor.refusal(IN_ORDER, start)
             self._check_the_clause_ends(start)
             return
-        self._moves.open_ended = was_open
         cursor.back_to(start)
-        if not self._remarks.read() and not self._chatter.read() and not self._chatter.read_hint():
+        if not (self._hints.read_set_phrase() or self._remarks.read() or self._chatter.read() or self._hints.read()):
             raise self._refusal(start)
+
+    def _postscript(self) -> bool:
+        """Words after a stop that look like another order, and are not."""
+        last, before = self._route.last, self._cursor.word(-1)
+        if not last or before == "then" or not (last.do == "stop" or (self._route.heading_for and before == ".")):
+            return False
+        if last.do == "stop" and self._cursor.sees(_NO_ORDER):
+            return self._chatter.read()
+        return self._stops.read_more()
 
     def _order(self) -> bool:
         if self._stops.read_stop() or read_turn(self._cursor, self._things, self._route):
@@ -116,10 +142,10 @@ class _Reading:
     def _check_the_clause_ends(self, start: int) -> None:
         cursor = self._cursor
         cursor.skip(f"{p.COURTESY}|instead(?! of )|first(?= (?:[.,]|and|then) )")
-        is_next_order = cursor.sees(f"{v.LINK}|{v.ORDER}|{v.TURN}|{v.TAKE} {v.A_TURN}|not|{_OF_THE_JUNCTION}")
+        is_next_order = cursor.sees(f"{v.LINK}|{v.ORDER}|{v.TURN}|{v.TAKE} {v.A_TURN}|not|{_GOES_ON}")
         if self._route.last and self._route.last.do == "turn" and cursor.sees("to|towards?|until"):
             return
-        if not is_next_order and not cursor.sees(ASIDE) and not self._chatter.read_hint():
+        if not is_next_order and not cursor.sees(ASIDE) and not self._hints.read():
             raise self._refusal(cursor.at if cursor.at > start + 1 else start)
 
     def _refusal(self, start: int) -> NotUnderstoodError:
@@ -131,16 +157,16 @@ class _Reading:
         """An order without a place takes the one that a remark pointed out."""
         route = self._route
         last = route.last
-        if last and last.thing and last.do in ("stop", "go") and not route.turning_round:
+        if last and last.thing and last.do in ("stop", "go") and not route.turning_round and not route.is_adrift:
             return
         if not self._has_order and (thing := self._described()):
             route.stop(joined([Place(thing)]))
         elif self._has_order and (mention := self._pointed_out()):
             route.stop(joined([Place(self._mentions.use(mention))]))
-        elif self._stops.vague_at is not None:
-            self._cursor.at = self._stops.vague_at
+        elif route.vague_at is not None:
+            self._cursor.at = route.vague_at
             raise self._cursor.refusal("Name something at that spot, or give a distance.")
-        elif self._moves.open_ended or route.crossing_first or not (last or route.turning_round):
+        elif route.leads_nowhere:
             raise NotUnderstoodError(f'The goal "{self._text.strip()}" does not say where to stop. {PLAIN_ADVICE}')
 
     def _described(self) -> Thing | None:
@@ -157,7 +183,8 @@ class _Reading:
         if len(self._route.steps) > 1:  # a route: "... and stop. The bank will be on your left."
             later = [each for each in remarked if each.is_whole and (each.at or 0) > self._last_move_at]
             is_named_last = any(words.endswith("destination") for words in self._cursor.unused())
-            return next(reversed(later) if is_named_last else iter(later), None)
+            if later or not self._chatter.has_purpose or self._route.steps[-2].do != "turn":
+                return next(reversed(later) if is_named_last else iter(later), None)
         people = [each for each in remarked if is_person(each.thing)]
         # A bare "stop, there is a child!" must not send the robot to the child.
         if people and (self._stops.wants_a_place or self._chatter.has_purpose):

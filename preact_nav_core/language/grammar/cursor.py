@@ -64,6 +64,10 @@ class Cursor:
         tokens = self._tokens[start : self.at]
         return " ".join(token.text.lower() if token.word == NAME else token.word for token in tokens)
 
+    def sentence_before(self, index: int) -> list[str]:
+        """The words of its sentence that come before a token."""
+        return self._line[: self._offsets[index]].rpartition(". ")[2].split()
+
     def set_aside(self, pattern: str) -> str:
         """Take words that go into no step. The user is shown them."""
         start = self.at
@@ -91,5 +95,5 @@ class Cursor:
         return not_understood(self._typed(start, end) or self._typed(0, end + 1), advice)
 
     def _typed(self, start: int, end: int) -> str:
-        text = " ".join(token.text for token in self._tokens[start:end] if token.text)
+        text = " ".join(token.fillers + token.text for token in self._tokens[start:end] if token.text)
         return re.sub(r" ([,.!?;:])", r"\1", text).strip(" ,")

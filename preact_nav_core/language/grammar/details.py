@@ -10,12 +10,13 @@ from preact_nav_core.language.grammar.cursor import Cursor, either
 from preact_nav_core.language.grammar.meaning import is_person, merged, without_addressee
 from preact_nav_core.language.grammar.nouns import read_noun, side_in
 from preact_nav_core.language.grammar.tokens import NAME
-from preact_nav_core.language.grammar.verbs import ORDER
+from preact_nav_core.language.grammar.verbs import FINITE, ORDER
 from preact_nav_core.language.steps import Thing
 
 COLOUR = f"(?:(?:{'|'.join(w.SHADES)}) )?(?:{'|'.join(w.COLOURS)})"
 POSTURE = either(f"""
-    parked; located; situated; standing; sitting; waiting; placed; positioned; set; found; visible; seen; lying; mounted
+    parked; stationed; located; situated; standing; sitting; waiting; placed; positioned; set; found; visible; seen
+    lying; mounted
     lines? {p.THE_GROUND}; stands?; sits?; lies?; walking(?= (?:on|in|over|near|by|right|along) )
 """)
 _SIGN_SAYS = either("""
@@ -29,11 +30,15 @@ _BOUNDARY = either(f"""
     {p.ON_THE_GROUND}; between; is; are; will; i; we; you; not; instead; except
 """)
 _NOTHING_NEW = either(f"""
-    {p.AHEAD}; there(?! (?:is|are|will|should|may|might) ); here(?! is ); of mine; for (?:us|me); as well(?! as )
-    {p.SOON_AFTER}; (?:the|your) destination(?= [.,] ); (?:very )?close(?= [.,] )
+    {p.AHEAD}; there(?! {FINITE} ); here(?! is ); of mine; for (?:us|me); as well(?! as )
+    {p.SOON_AFTER}; (?:at )?(?:the|your) destination(?= [.,] ); close(?= [.,] ); alone; (?:in )?between them
+    (?:both|all)(?= {p.SIDE} ); (?:that |which )?you (?:will )?(?:pass|cross)(?= (?:[.,]|there|you) )
 """)
 _UNDERFOOT = f"{p.ON_THE_GROUND}|{p.FRACTION}|on the ground floor(?! of )"
-_COUNTED_BACK = f"the {ORDINAL} to (?:the )?last [^ .,]+"  # the name is enough
+# The name is enough.
+_COUNTED_BACK = f"the {ORDINAL} (?:(?:to|from) (?:the )?last [^ .,]+|[^ .,]+ from the {p.FAR_END})"
+# "A plaza or park" is one thing with two names, and "the plaza or the park" a choice.
+_ALIAS = rf"or(?: (?!(?:{'|'.join(w.GRAMMAR_WORDS - {'park'})}) )[a-z]+){{1,3}}(?= (?:{p.SIDE}|{p.AT_A_CORNER}) )"
 _ACTIVITY = r"(?!(?:making|taking|going|passing|stopping|keeping|heading|leaving|during|following|excluding) )\w+ing"
 
 
@@ -52,13 +57,13 @@ def _position(cursor: Cursor, thing: Thing) -> Thing | None:
         return (
             thing if thing.is_junction or "and" in found.split() else replace(thing, side=thing.side or side_in(found))
         )
-    if thing.is_junction and cursor.take(p.SOON_AFTER):
+    if (thing.is_junction or thing.kind == "one") and cursor.take(p.SOON_AFTER):
         return replace(thing, ordinal=thing.ordinal or 1)
     if cursor.take(p.ACROSS):
         return replace(thing, across_street=True)
     if cursor.take(p.OWN_SIDE):
         return replace(thing, across_street=False)
-    if cursor.take("(?:closest|nearest)(?: to (?:us|me|you|here))?(?= (?:[.,]|and|on) )|next door(?! to )"):
+    if cursor.take("(?:the )?(?:closest|nearest)(?: to (?:us|me|you|here)|(?= (?:[.,]|and|on) ))|next door(?! to )"):
         return replace(thing, ordinal=1)
     return None
 
@@ -66,6 +71,8 @@ def _position(cursor: Cursor, thing: Thing) -> Thing | None:
 def _aside(cursor: Cursor, thing: Thing) -> Thing | None:
     """Words that leave the thing as it is."""
     if cursor.take(_NOTHING_NEW) or cursor.set_aside(_UNDERFOOT):
+        return thing
+    if thing.kind and cursor.word(-1) != "," and cursor.set_aside(_ALIAS):
         return thing
     if thing.name and cursor.set_aside(_COUNTED_BACK):
         return thing
@@ -113,7 +120,7 @@ def _colour(cursor: Cursor, thing: Thing) -> Thing | None:
 def read_activity(cursor: Cursor, thing: Thing, *, is_clause: bool) -> Thing | None:
     """As in "the man reading a book", or after "that" in "the shop that sells bread"."""
     start = cursor.at
-    verb = rf"(?!(?:{'|'.join(w.FUNCTION_WORDS)}) )[a-z]+" if is_clause else _ACTIVITY
+    verb = rf"(?:has (?:just )?)?(?!(?:{'|'.join(w.FUNCTION_WORDS)}) )[a-z]+" if is_clause else _ACTIVITY
     if thing.is_junction or not cursor.take(f"{verb}|(?:made|covered|full|filled|decorated|lined) (?:of|in|with)"):
         return None
     while not cursor.sees(_BOUNDARY):

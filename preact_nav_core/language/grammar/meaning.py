@@ -29,16 +29,20 @@ def thing_of(tokens: list[Token], *, has_article: bool) -> Thing:
         thing = replace(thing, attributes=tuple(each for each in thing.attributes if each != f"non-{colour}"))
         thing = without(thing, thing_of([Token(each, each) for each in (colour, *kind)], has_article=True))
         thing = replace(thing, words=thing.words.replace(f"non-{colour} ", ""))
-    if not w.ACQUAINTANCES.isdisjoint(kind[:1]) and (len(kind) == 1 or has_article) and len(kind) <= 2:
+    if not w.ACQUAINTANCES.isdisjoint(kind) and (len(kind) == 1 or has_article) and len(kind) <= 2:
         return _acquaintance(thing, kind)
     return thing
 
 
 def _acquaintance(thing: Thing, kind: list[str]) -> Thing:
     """No sign bears the name of "my uncle Bob", and "the customer entrance" is nobody."""
-    if kind[0] in ("customer", "client", "contact") and len(kind) > 1:
+    if kind[0] in ("customer", "client", "contact", "date") and len(kind) > 1:
         return thing
-    return replace(thing, kind="person", name="")
+    return as_person(thing)
+
+
+def as_person(thing: Thing) -> Thing:
+    return thing if is_person(thing) else replace(thing, kind="person", name="")
 
 
 def is_person(thing: Thing) -> bool:
@@ -105,7 +109,7 @@ def _is_adjective(word: str) -> bool:
 
 def merged(thing: Thing, more: Thing) -> Thing:
     """One thing that was described twice: "my bike" and "a yellow one"."""
-    if more.kind in ("one", "ones", ""):
+    if more.kind in ("one", "ones", "") and more.words != thing.words:
         words = re.sub(r"\bones?\b", lambda _: thing.words, more.words, count=1)
         more = replace(more, words=words if more.kind else f"{more.words} {thing.words}", kind=thing.kind)
     elif thing.name and not thing.kind and not is_person(more) and not more.name:
@@ -172,7 +176,9 @@ def another(like: Thing, one: Thing) -> Thing:
     """After "the red door", "the blue one" is a blue door."""
     if one.kind not in ("one", "ones", "set"):
         return one
-    noun = like.kind if like.kind and not like.is_junction else like.words.lstrip("0123456789 ")
+    if one.kind == "one" and not like.is_junction:
+        like = one_of(like)
+    noun = like.kind if like.kind and not like.is_junction else re.sub(r"^\d+ ", "", like.words)
     words = re.sub(r"\b(?:ones?|set)\b", lambda _: noun, one.words, count=1)
     name = one.name if like.kind else like.name
     return replace(one, words=words, kind=like.kind, name=name, is_junction=like.is_junction)

@@ -1,9 +1,9 @@
 """The things named so far, for "it", "her" and "the next one" to point at."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from preact_nav_core.language.grammar.cursor import Cursor
-from preact_nav_core.language.grammar.meaning import another, is_person, merged
+from preact_nav_core.language.grammar.meaning import another, as_person, is_person, merged
 from preact_nav_core.language.grammar.verbs import PLAIN_ORDER
 from preact_nav_core.language.grammar.words import FUNCTION_WORDS, ROOM
 from preact_nav_core.language.steps import Thing
@@ -19,6 +19,7 @@ class Mention:
     thing: Thing
     at: int | None = None  # the token at which a remark named it. None if an order did.
     is_whole: bool = True  # the remark said nothing else
+    more_at: list[int] = field(default_factory=list)  # later remarks that described it
     location: Thing | None = None  # what "there" means after "my parcel is in the locker"
 
 
@@ -27,6 +28,7 @@ class Mentions:
     cursor: Cursor
     named: list[Mention] = field(default_factory=list)
     bare: set[str] = field(default_factory=set)  # named without an article, as people are
+    was_used: bool = False  # an order took its thing from a remark
 
     def add(self, thing: Thing, at: int | None = None, *, is_whole: bool = True) -> Mention:
         self.named.append(Mention(thing, at, is_whole))
@@ -38,6 +40,9 @@ class Mentions:
     def use(self, mention: Mention) -> Thing:
         if mention.at is not None and mention.is_whole:
             self.cursor.mark_used(mention.at)
+        for index in mention.more_at:
+            self.cursor.mark_used(index)
+        self.was_used = self.was_used or mention.at is not None
         mention.at = None
         return mention.thing
 
@@ -62,7 +67,7 @@ class Mentions:
         if latest.thing.words not in self.bare:
             return None
         if "'s" not in latest.thing.words:
-            latest.thing = replace(latest.thing, kind="person", name="")
+            latest.thing = as_person(latest.thing)
         return latest
 
     def read_pronoun(self) -> Thing | None:
@@ -73,6 +78,7 @@ class Mentions:
         if mention := self.meant_by(pronoun):
             return self.use(mention)
         if pronoun in _PEOPLE and self.cursor.unused():
+            self.was_used = True
             return Thing(_PEOPLE[pronoun], _PEOPLE[pronoun])
         raise self.cursor.refusal("Name the thing that is meant.", start)
 
@@ -99,6 +105,7 @@ class Mentions:
 def _may_be_same(earlier: Thing, later: Thing) -> bool:
     same_kind = earlier.kind.split()[-1:] == later.kind.split()[-1:] and later.kind not in ROOM
     same_kind = same_kind or (not earlier.kind and not later.ordinal and later.words in ("building", "shop", "store"))
+    same_kind = same_kind or (later.kind == "vehicle" and earlier.kind in ("car", "van", "truck", "bus"))
     if not same_kind and not (later.kind == "person" and is_person(earlier)):
         return False
     pairs = [

@@ -12,43 +12,50 @@ from preact_nav_core.language.steps import Thing
 
 _ONWARDS = either(f"""
     (?:down|up|along|on|with|following) {p.THE_GROUND}
-    a?round the (?:bend|curve)
+    a?round the (?:bend|curve); to your destination; for awhile
     straight(?: on(?! {p.THE_GROUND} )| ahead)?; forwards?; ahead(?! of )
-    all the way(?: down| up)?(?! the ); all the way; onwards?; (?:on|over|up|down|back)(?= (?:to|towards?|past|until) )
-    down(?= (?:through|and) ); for (?:quite )?a while; for (?:a few|several|some) blocks
+    all the way(?: down| up)?(?! the ); all the way; onwards?
+    (?:on|over|up|down|back|along)(?= (?:to|towards?|past|until|through) )
+    down(?= and ); past(?= through ); through(?= to (?!the other ))(?! to (?:pass|go) )
+    the (?:length|width) of {p.THE_GROUND}; for (?:quite )?a while
+    (?:for )?(?:a few|several|some|a couple(?: of)?) blocks
     right(?= (?:to|up to|past|through) )
-    on(?= (?:[.,]|and|down|for|through|straight) ); as it (?:curves|bends|turns)(?: to the (?:left|right))?; on the way
-    a (?:little|bit)(?: further| farther)?; {p.COURTESY}; down(?= [.,] ); over(?= and )
+    on(?= (?:[.,]|and|down|for|through|straight) ); on the way
+    as (?:it|the {p.ROAD}) (?:curves|bends|turns|veers)(?: around| slightly)?(?: (?:to the )?(?:left|right))?
+    a (?:little bit|little|bit)(?: further| farther)?; {p.COURTESY}; down(?= [.,] ); over(?= and )
 """)
 _THROUGH = "(?:just )?" + either("""
-    through; past; pass; across; beyond; by; under(?:neath)?(?= (?:the|an?) (?:overpass|bridge) )
-    (?:until|as|when|once) you (?:have passed|pass)
+    a?round(?= (?:the|that|this) (?:[a-z]+ )?(?:car|van|truck|bus|vehicle) ); through; past; pass; across; beyond; by
+    under(?:neath)?(?= (?:the|an?) (?:overpass|bridge|walkway) ); over(?= (?:the|an?) bridge )
+    (?:until|as|when|once) you (?:have passed|pass|go through)
 """)
 _CROSS_THE_ROAD = either(f"""
     (?:cross|crossing|go across|go over) (?:over )?the {p.ROAD}(?: {p.AHEAD})?(?: to the other side)?
     cross(?: over)?(?= (?:and|,|then) )
 """)
-_THROUGH_IT = either("""
-    (?:(?:which|that) you (?:will )?)?(?:go|going|pass|continue)(?: straight)? through(?= (?:[.,]|and|then|with) )
+_STRAIGHT = "(?:go|going|pass|continue|proceed|head|walk|cross)(?: straight)?"
+_THROUGH_IT = either(f"""
+    (?:(?:which|that) you (?:will )?)?{_STRAIGHT} through(?= (?:[.,]|and|then|with|you|again|as well) )
+    {_STRAIGHT} through it
     (?:go|going|pass) through both(?: of them)?(?= (?:[.,]|and|then|you) )
 """)
-_SO_FAR = f"{DISTANCE}(?! (?:before|short|past|after|beyond) )"
+_SO_FAR = f"{DISTANCE}(?! (?:before(?! stopping )|short|past|after|beyond) )"
 _WITHOUT_A_VERB = f"{DISTANCE} (?:forwards?|ahead|straight)|home(?= [.,] )|a?round the (?:bend|curve)"
 _LEAD = either(f"""
     at; to(?! {v.ERRAND} ); towards?; (?:just |right )?before(?= the ); (?:just |immediately )?after
-    {p.WHEN_YOU_REACH}; {p.WHEN_YOU_PASS}; when (?:it|the); on the (?:other|far) side of
+    {p.WHEN_YOU_REACH}; {p.WHEN_YOU_PASS}; when (?:it|the|§); {DISTANCE} (?:after|past|before)
+    on the (?:other|far) side of
 """)
 _BLOCKS = f"(?:for |down |up )?(?:(?:another )?{NUMBER}|an?|another) (?:more )?(?:blocks?|lights|intersections)"
 _NEARLY_TO = either(f"""
-    (?:(?:to )?almost (?:all the way )?(?:down )?to|towards?) (?:the end of the {p.ROAD}|the (?:next )?lights?)
-    almost all the way(?: down)?(?! to )
+    (?:(?:to )?(?:almost|nearly|close) (?:all the way )?(?:down )?to|to (?:almost|nearly)|towards?) (?:the )?{p.FAR_END}
+    almost all (?:of )?the way(?: down| up)?(?: {p.THE_GROUND})?(?! to )
 """)
 
 
 class Moves:
     def __init__(self, cursor: Cursor, things: ThingReader, route: Route) -> None:
         self._cursor, self._things, self._route = cursor, things, route
-        self.open_ended = False  # the last order was "go straight on", to nowhere
 
     def read(self) -> bool:
         return self._pass() or self._go() or self._lead_up()
@@ -62,8 +69,10 @@ class Moves:
             else:
                 self._route.crossing_first = True
             return True
-        if self._route.heading_for and cursor.take(_THROUGH_IT):
+        ahead = self._route.heading_for
+        if (ahead.is_junction if ahead else self._route.is_directions) and cursor.take(_THROUGH_IT):
             self._route.pass_by(self._things.described(THIS_JUNCTION))
+            self._legs()
             return True
         verb = cursor.take(v.PASS)
         # "Go to the lights, passing a bank" does not say which comes first.
@@ -102,14 +111,14 @@ class Moves:
         if not moved and cursor.sees(f"{p.DETERMINER}|it"):  # "return the book to the library"
             cursor.back_to(start)
             return False
-        self.open_ended = not moved
+        self._route.is_adrift = not moved
         return True
 
     def _along(self, pattern: str) -> bool:
         """In "along the fence to the gate" the fence is only a hint, for the planner chooses the way."""
         cursor = self._cursor
         start = cursor.at
-        if cursor.take(pattern) and self._things.read(depth=1) and cursor.sees("to|until|till|as you"):
+        if cursor.take(pattern) and self._things.read(depth=1) and cursor.sees("to|until|till|as you|all the way"):
             cursor.set_aside_since(start)
             return True
         cursor.back_to(start)
@@ -121,7 +130,9 @@ class Moves:
         while True:
             self._cursor.skip(_ONWARDS)
             self._along("along|alongside|down|up")
+            start = self._cursor.at
             if self._cursor.set_aside(f"{_NEARLY_TO}|{p.FRACTION}"):
+                self._route.vague_at = start
                 moved = False
             elif moved and self._route.heading_for and self._cursor.sees(f"{DISTANCE}|{v.TO_DO}"):
                 return moved  # neither "20 metres ahead" nor "to buy bread" goes on from the place
@@ -164,7 +175,11 @@ class Moves:
         """A place that opens a clause: "at the lights, ...", "after the bank ...", "then to the bakery"."""
         cursor = self._cursor
         start = cursor.at
-        if cursor.take(_THROUGH) and self._route.steps and (passed := read_passed(cursor, self._things)):
+        if (
+            cursor.take(_THROUGH)
+            and (self._route.steps or self._route.is_adrift)
+            and (passed := read_passed(cursor, self._things))
+        ):
             self._pass_all(passed)
             self._legs()
             return True
@@ -172,7 +187,7 @@ class Moves:
         is_new_leg = not self._route.steps or cursor.word(-1) in ("then", "and")
         if cursor.take(f"after(?= {DISTANCE} )") or (is_new_leg and cursor.sees(_WITHOUT_A_VERB)):
             return self._legs()
-        if cursor.word(-1) == "and" and cursor.sees("all the way") and self._route.steps:
+        if is_new_leg and cursor.sees(f"all the way|down {p.THE_GROUND}") and self._route.steps:
             return self._legs()
         cursor.take("(?:on|back|over)(?= to )")
         if cursor.sees(v.TO_DO) and not is_new_leg:
@@ -182,7 +197,11 @@ class Moves:
         if place is None or (place.where == "before" and not cursor.sees(f"(?:, )?(?:{v.LEAD_IN} )?(?:stop|turn)")):
             cursor.back_to(start)
             return False
-        if place.where == "after" and "after" in is_lead and not cursor.sees("(?:, )?(?:stop|wait|park)"):
+        if (
+            place.where == "after"
+            and "after" in is_lead
+            and not cursor.sees("(?:, )?(?:you will )?(?:stop|wait|park|pull|drop)")
+        ):
             self._things.mentions.add(place.thing)
             self._route.be_past(place.thing)
         else:

@@ -7,26 +7,36 @@ from preact_nav_core.language.grammar import words as w
 from preact_nav_core.language.grammar.amounts import DISTANCE, NUMBER, read_ordinal, value
 from preact_nav_core.language.grammar.cursor import Cursor, either
 from preact_nav_core.language.grammar.meaning import one_of, thing_of
-from preact_nav_core.language.grammar.phrases import ROAD
+from preact_nav_core.language.grammar.phrases import DEGREE, ROAD
 from preact_nav_core.language.grammar.tokens import NAME, Token
 from preact_nav_core.language.grammar.verbs import PLAIN_ORDER
 from preact_nav_core.language.steps import LAST, Side, Thing
 
 _LONGEST = 8  # words. A longer run is a sentence that was not understood.
+_MOVES = w.words("go head walk continue proceed turn take make pass cross bear veer hang keep stay follow")
+_SIDES = w.words("left right")
 _KIN = f"(?:{'|'.join(w.ACQUAINTANCES)})"
 _OWNER = f"(?:my|our|your|his|her|its|their)(?: {_KIN}'s| friends(?= [a-z]+ [a-z]+ )(?! (?:at|in|on|by|near|who) ))?"
-_COUNT = f"{NUMBER}(?: more)?(?= [a-z][^ ]* )(?! (?:{'|'.join(w.FUNCTION_WORDS)}|{PLAIN_ORDER}) )"
+_COUNT = f"{NUMBER}(?: more)?(?= (?:\\d-)?[a-z][^ ]* )(?! (?:{'|'.join(w.FUNCTION_WORDS - _SIDES)}|{PLAIN_ORDER}) )"
 _GROUP = "(?:(?:double )?sets?|pairs?|groups?|rows?|couple|bunch) of"
 _STOP_AS_A_NOUN = w.words("bus tram taxi truck rest shuttle coach trolley metro subway train 4-way four-way the a next")
 _COLOUR = f"(?:{'|'.join(w.COLOURS)})"
 _ADJECTIVE = f"(?:{'|'.join([*w.COLOURS, *w.ADJECTIVES])})"
 # Verbs that end the noun before them.
-_PARTICIPLES = w.words("wearing carrying holding selling standing sitting parked located situated facing painted")
-_PARTICIPLES |= w.words("leaves moves passes turns closes opens gets goes arrives crosses intersects")
+_PARTICIPLES = w.words(
+    "wearing carrying holding selling standing sitting parked stationed located situated facing painted"
+)
+_PARTICIPLES |= w.words("clears leaves moves passes turns closes opens gets goes arrives crosses intersects")
 _TIME = rf"\d+(?::\d\d)? ?[ap]m|\d+:\d\d|(?:{NUMBER}|an?|a few) (?:seconds|minutes?|hours?|o'clock)|noon|midnight"
+# The noun is left out in "at the third turn left", and "go through one more".
+_AFTER_A_COUNT = "(?:[.,]|and|then|on|at|with|where|which|there|you|turn|go|take|make|stop|before|passing|in front)"
+_ORDER_AFTER_A_COUNT = f"stop (?:{DEGREE}|{DISTANCE}|at|in front|next to)|(?:take|make|hang) an?|turn (?:left|right)"
+# "The first of two gates"
+_OF_THEM = f"of(?: the| those| these)?(?: {NUMBER})?(?: immediate| close)?(?= (?:(?:[a-z]+ )?[a-z]+s|[.,]) )"
 # Set phrases with a word of grammar inside.
 _JOINED = either("""
-    first aid; left luggage; fish and chips?; bed and breakfast; (?:pick up|drop off) (?:point|box|zone); take away
+    first aid; left luggage; fish and chips?; bed and breakfast
+    (?:pick up|drop off) (?:point|box|zone); take away
     (?:(?<=the )|(?<=a ))(?:drive through|walk in)
 """)
 
@@ -40,14 +50,14 @@ def side_in(words: str) -> Side | None:
 def read_noun(cursor: Cursor) -> Thing | None:
     """Leaves the cursor where it was if there is none."""
     start = cursor.at
-    thing = _end_of_road(cursor) or _one_of(cursor) or _noun(cursor)
+    thing = _end_of_road(cursor) or _one_of(cursor) or _more_of_them(cursor) or _noun(cursor)
     if thing is None:
         cursor.back_to(start)
     return thing
 
 
 def _end_of_road(cursor: Cursor) -> Thing | None:
-    found = cursor.take(f"(?:the )?(?:very |far )?end of (?:(?:the|this|that) )?(?:next |short |long )?{ROAD}")
+    found = cursor.take(f"(?:the )?(?:far )?end of (?:(?:the|this|that) )?(?:next |short |long )?{ROAD}")
     return end_of(found.split()[-1]) if found else None
 
 
@@ -62,6 +72,14 @@ def _one_of(cursor: Cursor) -> Thing | None:
     return group and replace(one_of(group), is_any=not group.owner)
 
 
+def _more_of_them(cursor: Cursor) -> Thing | None:
+    more = cursor.take(f"(?:another(?: one)?|{NUMBER} more)(?= {_AFTER_A_COUNT} )")
+    if not more:
+        return None
+    count = int(value(more.removesuffix(" more"))) if more.endswith("more") else 1
+    return Thing(f"{count} ones" if count > 1 else "one", "one", ordinal=count or None)
+
+
 def _noun(cursor: Cursor) -> Thing | None:
     if cursor.sees(f"{DISTANCE}|{_TIME}"):
         return None
@@ -72,14 +90,15 @@ def _noun(cursor: Cursor) -> Thing | None:
     ordinal = read_ordinal(cursor)
     before_count = cursor.at
     if ordinal:
-        cursor.take(f"of(?: the)?(?: {NUMBER})?(?: immediate)?(?= (?:[a-z]+ )?[a-z]+s )")  # "the first of two gates"
+        cursor.take(_OF_THEM)
     count = "" if (ordinal or article) and cursor.sees("one") else cursor.take(_COUNT)
     cursor.take(_GROUP)
     side = side_in(cursor.take("(?:left|right)(?: hand)?(?! (?:of|side of|next to|luggage) )"))
-    if cursor.word() in w.COMPARING and cursor.word(1) != "of" and _is_content(cursor.word(1)):
+    if cursor.word() in w.COMPARING and cursor.word(1) not in ("of", "friend") and _is_content(cursor.word(1)):
         raise cursor.refusal("The robot cannot compare things. Give a colour, a side, a number or a neighbour.")
-    tokens = _content(cursor, has_article=bool(owner or article or ordinal or count))
-    if not tokens and ordinal and cursor.sees("[.,]|and|then|on|at|with|where|turn|go|take|make|stop"):
+    is_an_order = ordinal and not count and cursor.sees(_ORDER_AFTER_A_COUNT)
+    tokens = [] if is_an_order else _content(cursor, has_article=bool(owner or article or ordinal or count))
+    if not tokens and ordinal and cursor.sees(_AFTER_A_COUNT):
         return Thing("one", "one", ordinal=ordinal, side=side)
     if not tokens or len(tokens) > _LONGEST:
         return None
@@ -135,6 +154,8 @@ def _goes_on(cursor: Cursor, tokens: list[Token], *, has_article: bool) -> bool:
         return False
     if not tokens and not has_article:
         return word not in w.VERBS and word != "can" and not cursor.sees(PLAIN_ORDER)
+    if tokens and tokens[-1].word in ("light", "lights", "intersection", "corner") and word in _MOVES:
+        return False
     if word == "stop":
         return needs_noun or cursor.word(-1) in _STOP_AS_A_NOUN or bool(cursor.sees("stop (?:sign|light|line)s?"))
     if needs_noun:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from preact_nav_core.language.grammar.cursor import Cursor
-from preact_nav_core.language.grammar.meaning import counted_off
+from preact_nav_core.language.grammar.meaning import another, counted_off
 from preact_nav_core.language.grammar.things import ANOTHER_CLAUSE, ThingReader
 from preact_nav_core.language.steps import Thing
 
@@ -17,6 +17,8 @@ def read_passed(cursor: Cursor, reader: ThingReader) -> list[Thing]:
         thing = reader.read()
         if thing is None or (things and cursor.sees("is|are|will|should|may")):
             break
+        if things:
+            thing = another(things[-1], thing)
         things += _in_turn(thing) if re.search("(?<!just) past ", cursor.words_since(at)) else [thing]
         start = cursor.at
         if not cursor.take("(?:, )?(?:and then|and|as well as|then)|,"):

@@ -1,12 +1,13 @@
 """Where an order puts the robot: a preposition and a thing."""
 
+import re
 from dataclasses import dataclass, replace
 
 from preact_nav_core.language.grammar import phrases as p
-from preact_nav_core.language.grammar.amounts import read_distance
+from preact_nav_core.language.grammar.amounts import NUMBER, ORDINAL, read_distance, value
 from preact_nav_core.language.grammar.cursor import Cursor, either
 from preact_nav_core.language.grammar.details import POSTURE
-from preact_nav_core.language.grammar.meaning import is_titled, related
+from preact_nav_core.language.grammar.meaning import is_titled, related, singular
 from preact_nav_core.language.grammar.nouns import end_of, side_in
 from preact_nav_core.language.grammar.things import ThingReader
 from preact_nav_core.language.grammar.words import OPEN_GROUND, ROOM
@@ -23,20 +24,25 @@ _PREPOSITIONS: dict[str, Where] = {
 }
 _PARTS: dict[str, Where] = {
     f"the (?:far |other )?end of(?! (?:(?:the|this|that) )?(?:next |short |long )?{p.ROAD} )": "after",
-    "the (?:start|beginning|front edge) of": "before",
+    "the (?:start|beginning|front edge|near corner) of": "before",
     "the front of": "in_front_of",
     "the (?:back|rear) of": "behind",
-    "(?:the )?(?:middle|cent(?:er|re)|edge|side|foot|bottom|base) of|the intersection of(?= the )": "at",
+    "(?:the )?(?:middle|cent(?:er|re)|midpoint|edge|side|foot|bottom|base) of": "at",
+    "(?:the )?middle(?= the )|the intersection of(?= the )": "at",
 }
 _ROAD_ENDS = either(f"""
-    (?:when|where|until|as soon as) (?:it|the {p.ROAD}) (?:ends|dead ends|ts); as far as you can(?: go)?
+    (?:when|where|until|as soon as) (?:it|the {p.ROAD}) (?:ends|dead ends|ts|comes to (?:a t|an end))
+    as far as you can(?: go)?
     (?:when|until|as soon as) you can not(?: go)?(?: straight| any| on)? (?:any ?more|further|farther)
-    to the end(?! of )
+    until you can not(?= (?:[.,]|and) ); to the end(?! of ); (?:when|until) you can no longer go(?: straight| forward)?
 """)
-_PLACED = "(?:just |right )?(?:across|opposite|between|next to|parallel|in front)"
-_WHEN_YOU_ARE = f"(?:when|once|until)(?: (?:you|we) are)?(?= {_PLACED} )"
+_PLACED = (
+    f"(?:{p.DEGREE} )?(?:across|opposite|(?:in )?between|{p.NEXT_TO}|in front|behind|before|in the (?:middle|center))"
+)
+_WHEN_YOU_ARE = f"(?:right |just )?(?:when|once|until|so(?: that)?)(?: (?:you|we) (?:are|get))?(?= {_PLACED} )"
+_COUNTED = f"(?:about )?{NUMBER} (?:buildings?|stores?|storefronts?|shops?|doors?|houses?)(?= (?:after|past|beyond) )"
 _VERBS: dict[str, Where] = {
-    f"(?:is|are|will be|may be)(?: {POSTURE})?(?: now| in front)?": "at",
+    f"(?:is|are|will be|may be)(?: {POSTURE})?(?: (?:right )?now)?": "at",
     "starts|begins|is starting": "before",
     "ends": "after",
 }
@@ -67,6 +73,8 @@ def read_place(cursor: Cursor, things: ThingReader) -> Place | None:
     """Leaves the cursor where it was if there is none."""
     start = cursor.at
     cursor.take(_WHEN_YOU_ARE)
+    if place := _counted(cursor, things) or _between_counted(cursor, things):
+        return place
     cursor.skip(f"{p.DEGREE}(?! of )")
     offset_m = read_distance(cursor)
     if offset_m and cursor.take("(?:away )?from"):
@@ -76,7 +84,28 @@ def read_place(cursor: Cursor, things: ThingReader) -> Place | None:
     if place is None or (offset_m and place.where == "at" and not place.beside):
         cursor.back_to(start)
         return None
-    return replace(place, offset_m=offset_m, is_marked=" with " in cursor.words_since(start))
+    return replace(
+        place, offset_m=offset_m, is_marked=bool(re.search(" (?:with|has|have|where) ", cursor.words_since(start)))
+    )
+
+
+def _counted(cursor: Cursor, things: ThingReader) -> Place | None:
+    """ "Two doors past the bank" is the second door after it."""
+    start = cursor.at
+    count, _, noun = cursor.take(_COUNTED).removeprefix("about ").rpartition(" ")
+    place = _by_preposition(cursor, things) if count else None
+    if place is None:
+        cursor.back_to(start)
+        return None
+    kind = singular(noun)
+    thing = Thing(kind, kind, side=place.thing.side, ordinal=int(value(count)) or None)
+    return Place(related(thing, place.as_relation()))
+
+
+def _between_counted(cursor: Cursor, things: ThingReader) -> Place | None:
+    """Between "the second and third house" is before the third."""
+    found = cursor.take(f"(?:in )?between the {ORDINAL} and(?= (?:the )?{ORDINAL} )")
+    return read_part(cursor, things, "before") if found else None
 
 
 def _where_it_is(cursor: Cursor, things: ThingReader) -> Place | None:
@@ -86,12 +115,13 @@ def _where_it_is(cursor: Cursor, things: ThingReader) -> Place | None:
         return Place(Thing("fork", "junction", is_junction=True))
     if cursor.take(_ROAD_ENDS):
         return Place(things.described(end_of("road")))
-    lead = cursor.take(
-        f"(?:(?:to|at|near(?: to)?|close to|next to|by|{p.WHEN_YOU_REACH}) )?(?:the place )?where|when|as"
-    )
-    thing = things.read() if lead and not cursor.sees("you|we|i") else None
+    lead = cursor.take("(?:the place )?where|when|as|until|once")
+    is_reason = lead == "as" and cursor.sees("he|she|they")
+    thing = things.read() if lead and not is_reason and not cursor.sees("you|we|i") else None
     for pattern, where in _VERBS.items():
-        if thing and (where != "at" or lead.endswith("where")) and cursor.take(pattern):
+        if thing and cursor.take(pattern):
+            if where == "at" and not lead.endswith("where") and not cursor.sees(f"{p.SIDE}|{p.AHEAD}"):
+                break  # "when the shop is open"
             return Place(things.described(thing), where)
     cursor.back_to(start)
     return None
@@ -100,7 +130,13 @@ def _where_it_is(cursor: Cursor, things: ThingReader) -> Place | None:
 def _by_preposition(cursor: Cursor, things: ThingReader) -> Place | None:
     for pattern, where in _PREPOSITIONS.items():
         if words := cursor.take(pattern):
+            if cursor.sees("(?:the place )?where") and (spot := _where_it_is(cursor, things)):
+                return spot if where == "at" else replace(spot, where=where)
             place = read_part(cursor, things, where)
+            if place and where in ("before", "after") and (edge := cursor.take("ends|starts|begins")):
+                # "Before the park ends" is beside it, and so is "after it begins".
+                is_beside = (where == "before") == (edge == "ends")
+                return Place(things.described(place.thing), "at" if is_beside else where)
             if place and words.endswith("between") and cursor.take("and") and (second := things.read()):
                 return Place(related(place.thing, Relation("next_to", (second,))))
             return place and replace(place, beside=side_in(words), is_inside=words in ("in", "on"))
@@ -129,8 +165,9 @@ def joined(places: list[Place]) -> Place:
     nearest = [place for place in landmarks if place.where in ("at", "in_front_of")]
     if len(places) == 1:
         return places[0]
-    lead = (nearest or landmarks or places)[0]
-    relations = [place.as_relation() for place in places if place is not lead]
+    at_a_junction = places[:1] if places[0].where == "at" else []
+    lead = (nearest or at_a_junction or landmarks or places)[0]
+    relations = [place.as_relation() for place in places if place.thing != lead.thing]
     return replace(lead, thing=related(lead.thing, *relations))
 
 

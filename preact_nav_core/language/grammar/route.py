@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from preact_nav_core.language.grammar.meaning import another, merged, related, without
-from preact_nav_core.language.grammar.places import Place
+from preact_nav_core.language.grammar.places import Place, joined
 from preact_nav_core.language.steps import Do, Relation, Side, Step, Thing
 
 NEXT_JUNCTION = Thing("junction", "junction", ordinal=1, is_junction=True)
@@ -15,6 +15,8 @@ class Route:
         self.steps: list[Step] = []
         self.turning_round = False
         self.crossing_first = False
+        self.is_adrift = False  # the last move was "go straight on", to nowhere
+        self.vague_at: int | None = None  # the token at which "halfway down" or "across the road" was all that was said
         self.shunned: list[Thing] = []  # "do not go to ..."
         self._passed = 0  # junctions since the last turn
 
@@ -34,6 +36,14 @@ class Route:
     def is_directions(self) -> bool:
         """It leads by junctions, and such directions come with hints that no step needs."""
         return any(step.do == "turn" or (step.thing and step.thing.is_junction) for step in self.steps)
+
+    @property
+    def leads_nowhere(self) -> bool:
+        last = self.last
+        if last is None:
+            return not self.turning_round or self.is_adrift or self.crossing_first
+        passes_the_stop = last.do == "pass" and any(step.do == "stop" for step in self.steps)
+        return passes_the_stop or self.crossing_first or (self.is_adrift and len(self.steps) > 1)
 
     def advance(self, distance_m: float) -> None:
         self._add(Step("go", distance_m=distance_m))
@@ -73,6 +83,7 @@ class Route:
             self._add(Step("turn"))
         self.steps[-1] = replace(self.steps[-1], side=side)
         self._passed = 0
+        self._anchor()
 
     def stop(self, place: Place | None) -> None:
         if place:
@@ -84,8 +95,20 @@ class Route:
             self._add_at("stop", place)
         elif self.heading_for:
             self.steps[-1] = replace(self.steps[-1], do="stop")
+            self._anchor()
         elif not self.last or self.last.do != "stop" or self.turning_round:
             self._add(Step("stop"))
+
+    def narrow(self, place: Place) -> None:
+        """More words for the last stop: "Stop after the lights. Your destination is the bank." """
+        last = self.steps[-1]
+        if last.thing and not _is_same(last.thing, place.thing, "stop") and not place.thing.is_junction:
+            both = joined([place, Place(last.thing, last.where, last.offset_m, last.beside, is_marked=True)])
+            self.steps[-1] = replace(
+                last, thing=both.thing, where=both.where, offset_m=both.offset_m, beside=both.beside
+            )
+        else:
+            self.stop(place)
 
     def describe_last(self, thing: Thing) -> None:
         self.steps[-1] = replace(self.steps[-1], thing=thing)
@@ -127,12 +150,17 @@ class Route:
             self.crossing_first = False
             self.pass_by(THIS_JUNCTION)
         last = self.last
-        if last and last.do == "stop" and last.thing is None and step.do == "stop" and not last.turn_round_first:
-            self.steps.pop()  # "stop and park by the bench"
+        if last and last.do == "stop" and last.thing is None and step.do == "stop":
+            self.turning_round |= self.steps.pop().turn_round_first  # "stop and park by the bench"
         elif last and last.do == "go" and last.thing and not last.thing.is_junction and self.turning_round:
             self.steps[-1] = replace(last, do="stop")
         self.steps.append(replace(step, turn_round_first=self.turning_round))
         self.turning_round = False
+        if step != Step("stop"):
+            self._anchor()
+
+    def _anchor(self) -> None:
+        self.is_adrift, self.vague_at = False, None
 
     def _recounted(self, thing: Thing) -> Thing:
         ordinal = thing.ordinal
@@ -166,8 +194,8 @@ def _is_before_a_junction(thing: Thing) -> bool:
 
 def _is_same(earlier: Thing, later: Thing, do: Do) -> bool:
     if earlier.is_junction and later.is_junction:
-        ends_block = earlier.words.startswith("end of") and do == "stop" and later.ordinal == 1
-        ends_block = ends_block or (earlier.words == "end of the block" and later.words == "end of the road")
+        ends_block = earlier.words.startswith("end of") and do in ("stop", "turn") and later.ordinal == 1
+        ends_block = ends_block or (earlier.words.startswith("end of") and later.words == "end of the road")
         return later.ordinal is None or ends_block or earlier is later
     if earlier.is_junction or later.is_junction:
         return False

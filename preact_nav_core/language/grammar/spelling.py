@@ -10,12 +10,40 @@ from preact_nav_core.language.grammar.words import ABBREVIATIONS, ACRONYMS, FORE
 # The dictionary is American, and spells café with its accent.
 _ALSO_ENGLISH = ACRONYMS | ABBREVIATIONS
 _ALSO_ENGLISH |= words(
-    "cafe cafes kerb centre metre metres kilometre kilometres colour coloured theatre neighbour ok km"
+    "cafe cafes kerb centre metre metres kilometre kilometres colour coloured theatre neighbour ok km storefront"
 )
 # By trial. A rarer word is no likelier than a name that the dictionary lacks.
 _LEAST_COUNT = 500
 _LEAD = 3  # over the next likeliest word
 _LONGEST_WORD = 20
+
+# Slips that are words themselves, and are known by their neighbours.
+_SLIPS = {
+    r"(the|and|in|on|to|at|an?|turn) \1": r"\1",
+    r"too(?= the\b)|(?<=come )too": "to",
+    r"(?<=on )you(?= (?:left|right)\b)|(?<=to )you(?= (?:left|right)\b)": "your",
+    r"(?:no|one)(?= (?:your|the) (?:left|right)\b)(?<!the one)": "on",
+    r"(?<=through )on(?= (?:more )?(?:light|intersection)\b)": "one",
+    r"(?<=next )(?:to|through)(?= (?:lights|intersections)\b)": "two",
+    r"(?<=few )stops|(?<=couple )stops|(?<=couple of )stops": "steps",
+    r"(go|straight|(?<!ve )(?<!ing )just|walk|head|continue) passed": r"\1 past",
+    r"(went|gone|are) to far": r"\1 too far",
+    r"(go|head|you get)(?= the (?:\w+ )?(?:set of )?(?:lights?|intersection|corner|end)\b)": r"\1 to",
+    r"(?<=, )the(?= (?:take|make|go)\b)": "then",
+    r"(?<=through )and(?= intersection\b)": "an",
+    r"(with|in|to|into) it is(?= [a-z]+)": r"\1 its",
+    r"(behind|beside) (?:of|to)": r"\1",
+    r"across of": "across from",
+    r"in front off": "in front of",
+    r"an other": "another",
+    r"(side|cross) (walk)|(pick)[ -](up)(?= truck)|(store) (fronts?)": r"\1\2\3\4\5\6",
+}
+
+
+def mended(text: str) -> str:
+    for slip, meant in _SLIPS.items():
+        text = re.sub(rf"\b(?:{slip})\b", meant, text, flags=re.IGNORECASE)
+    return text
 
 
 @cache

@@ -5,7 +5,7 @@ from dataclasses import replace
 from preact_nav_core.language.grammar import phrases as p
 from preact_nav_core.language.grammar import words as w
 from preact_nav_core.language.grammar.amounts import DISTANCE
-from preact_nav_core.language.grammar.cursor import Cursor
+from preact_nav_core.language.grammar.cursor import Cursor, either
 from preact_nav_core.language.grammar.details import POSTURE, read_activity, read_detail, with_attribute
 from preact_nav_core.language.grammar.meaning import another, is_person, merged, related, without
 from preact_nav_core.language.grammar.mentions import Mentions
@@ -14,23 +14,32 @@ from preact_nav_core.language.grammar.verbs import A_TURN, ERRAND, GO, ORDER, PA
 from preact_nav_core.language.steps import Relation, RelationKind, Thing
 
 _DEEPEST = 4
+_AGAIN = "the (?:one|man|woman|guy|girl|lady) (?:wearing|with|in|on)"  # "Tom the man in the hat"
 ANOTHER_CLAUSE = f"{ORDER}|{ERRAND}|{GO}|{STOP}|{TAKE}|{PASS}|{A_TURN}(?= (?:[.,]|at|and|then) )"
 _RELATIONS: dict[str, RelationKind] = {
     p.OPPOSITE: "opposite",
     p.BEHIND: "behind",
     p.IN_FRONT_OF: "in_front_of",
     "(?:in )?between": "between",
-    p.BEFORE: "before",
+    f"before you (?:reach|get to)|before reaching(?= the next )|{p.BEFORE}": "before",
     p.AFTER: "after",
     f"{p.ONE_SIDE_OF}|{p.NEXT_TO}|on the ground floor of": "next_to",
     f"(?:at|on|in) the (?:end(?! of the {p.ROAD} )|middle|edge|side|foot|top) of": "next_to",
     "at|in|on|inside|above|within|along|among|where": "next_to",
 }
-_WHICH = "(?:that|which|who)(?: (?:is|are|should be|will be))?|that you can see"
-_IS_THERE = f"(?:is|are|may be|will be)(?: {POSTURE})?(?: now)?|starts|begins|ends"
-_HAS = "where there (?:is|are)|with|(?:has )?got|has|have|having|featuring|wearing|carrying|holding|dressed in"
-_ON_IT = "(?:on|by|above|over|beside|at|outside|in front of|in) (?:it|its \\w+|top|the (?:front|door|roof|window|wall))"
-_ON_IT += "|(?:outside|inside|underneath|above|out front|on)(?= (?:[.,]|and) )"
+_WHICH = "that you can see|(?:that|which|who)(?: (?:is|are|looks|should be|will be|should|will))?"
+_IS_THERE = f"(?:is|are|may be|will be|should be)(?: {POSTURE})?(?: now)?|starts|begins|ends"
+# "Has stopped" is no feature, and "has painted shutters" is one.
+_HAS = either(r"""
+    where there (?:is|are|(?:will|should) be); where you (?:will |should |can )?see; with; (?:has )?got
+    (?:has|have)(?! (?:been|some|broken down|\w+[^e]ed(?! [a-z]+s )) ); having; featuring
+    wears; wearing; carrying; holding; dressed in
+""")
+_ON_IT = either(f"""
+    (?:on|by|above|over|beside|at|outside|in front of|in) (?:its \\w+|top|the (?:front|back|door|roof|window|wall))
+    (?:(?:{POSTURE}|walking) )?(?:on|above|over|at|in|{p.NEXT_TO}|{p.IN_FRONT_OF}|{p.BEHIND}) it
+    (?:outside|inside|underneath|above|out front|on)(?= (?:[.,]|and|near) )
+""")
 # These mark out a second place and not a feature of the first: "stop at the door with the bank on your left".
 _STANDS_APART = f"{p.SIDE}|{p.AT_A_CORNER}|{p.ACROSS}|{p.AHEAD}"
 
@@ -72,6 +81,7 @@ class ThingReader:
         start = cursor.at
         # What follows a comma belongs to the main thing.
         after_comma = depth == 0 and bool(cursor.take(f",(?: (?:both|all))?|and(?= (?:is|has|not|{p.NEXT_TO}) )"))
+        is_again = after_comma or (depth == 0 and bool(cursor.sees(_AGAIN)))
         which = cursor.take(_WHICH) or (after_comma and cursor.word(-1) == "and" and cursor.take("is"))
         postured = cursor.take(POSTURE)
         more = (
@@ -79,7 +89,7 @@ class ThingReader:
             or read_detail(cursor, thing)
             or self._feature(thing, depth, in_words=not after_comma)
             or self._relation(thing, depth, after_comma=after_comma)
-            or ((after_comma or which) and self._same_again(thing, depth, is_clause=bool(which)))
+            or ((is_again or which) and self._same_again(thing, depth, is_clause=bool(which)))
             or (thing if postured else None)
             or (None if after_comma and not which else read_activity(cursor, thing, is_clause=bool(which)))
         )
@@ -153,7 +163,11 @@ class ThingReader:
         cursor = self._cursor
         start = cursor.at
         noun = read_noun(cursor) if cursor.take(f"and(?! (?:{ANOTHER_CLAUSE}) )") else None
-        if noun is None or cursor.sees(f"is|are|will|should|may|{p.DETERMINER}|me|it"):
+        if (
+            noun is None
+            or noun.kind in ("one", "junction")
+            or cursor.sees(f"is|are|will|should|may|might|{p.DETERMINER}|me|it")
+        ):
             cursor.back_to(start)
             return None
         return noun
@@ -171,6 +185,9 @@ class ThingReader:
             cursor.back_to(start)
             return None
         words, kind = found
+        other = another(thing, other)
+        if thing.is_junction and other.is_junction and words in ("at", "in"):  # "the corner at the third light"
+            return merged(thing, other)
         others = [self.described(other, depth + 1) if words == "where" else other]
         if kind == "between":
             others = self._both(other, depth, start)
@@ -207,14 +224,21 @@ class ThingReader:
         other = read_noun(cursor) if cursor.sees("the|an?|§|\\d+") else None
         if other and thing.is_junction and cursor.take(p.AT_A_CORNER):
             return related(thing, Relation("next_to", (other,)))
-        is_its_kind = other and not thing.kind and not other.name and cursor.word(start - cursor.at) in ("a", "an")
         if other and thing.is_junction and not other.is_junction and is_clause:
             cursor.set_aside_since(start)  # "which is a busy one"
             return thing
-        if other and (is_clause or is_its_kind or other.kind == "one" or (other.number and not other.kind)):
+        if other and (is_clause or self._is_alias(thing, other, start)):
             return merged(thing, self.described(other, depth + 1))
         cursor.back_to(start)
         return None
+
+    def _is_alias(self, thing: Thing, other: Thing, start: int) -> bool:
+        """Whether a noun after a comma is the same thing again, and not the next of a list."""
+        cursor = self._cursor
+        is_its_kind = not thing.kind and not other.name and cursor.word(start - cursor.at) in ("a", "an")
+        is_its_name = thing.kind and not (thing.name or thing.is_junction or other.kind) and cursor.sees("[.]")
+        is_who = is_person(other) and (thing.kind == "person" or thing.words in self.mentions.bare)
+        return bool(is_its_kind or is_its_name or is_who or other.kind == "one" or (other.number and not other.kind))
 
 
 def _is_a_way_in(thing: Thing) -> bool:

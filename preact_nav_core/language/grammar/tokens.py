@@ -5,7 +5,7 @@ import unicodedata
 from typing import NamedTuple
 
 from preact_nav_core.language.grammar import words as w
-from preact_nav_core.language.grammar.spelling import corrected, is_english
+from preact_nav_core.language.grammar.spelling import corrected, is_english, mended
 
 NAME = "§"
 
@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 _MARKS = (
     dict.fromkeys(".!?;", ".")
     | dict.fromkeys(",:()-\u2013\u2014", ",")
-    | {"&": "and", "+": "and", "°": "degrees", NAME: "?"}
+    | {"&": "and", "+": "and", "°": "degrees", "%": "percent", NAME: "?"}
 )
 _SPELT_OUT = {
     "can't": "can not",
@@ -42,6 +42,7 @@ _SPELT_OUT = {
     "infront": "in front",
     "nextto": "next to",
     "thru": "through",
+    "someplace": "somewhere",
     "til": "until",
     "pls": "please",
     "thx": "thanks",
@@ -60,17 +61,22 @@ _NEVER_NAMES = (
     w.GRAMMAR_WORDS | w.ACRONYMS | set(w.COLOURS) | w.words("street road light lights corner intersection ts")
 )
 _INITIALS = re.compile(r"[a-z]+&[a-z]+|[b-df-hj-np-tv-xz]{3,5}")
-_JOINS = ("of", "and", "de", "du", "la", "et", "of the", "the")
+_JOINS = ("of", "and", "de", "du", "la", "et", "of the", "the", "a", "au", "in a", "/")
+# These add nothing to a place, and may stand almost anywhere.
+_FILLERS = w.words("""
+    also still only very really already currently eventually respectively probably possibly hopefully barely
+""")
 
 
 class Token(NamedTuple):
     word: str  # what the grammar sees: lower case and spelt out, or `NAME`
     text: str  # as it was typed
+    fillers: str = ""  # typed before it, and hidden from the grammar
 
 
 def tokenize(text: str) -> list[Token]:
     text = unicodedata.normalize("NFKC", text.translate(_PLAIN)).strip()
-    text = re.sub(r"\btoo(?= the\b)", "to", text)
+    text = mended(text)
     text = re.sub(r"(?i)\b((?:^|to |at |house |door )no)(?= \d)", r"\1.", text)
     if re.match(r"1[.)]\s", text):  # a numbered list
         text = re.sub(r"(?:^|\s)\d[.)]\s", ". ", text)
@@ -81,7 +87,18 @@ def tokenize(text: str) -> list[Token]:
     tokens = [token for match in _TOKEN.finditer(text) for token in _tokens(match)]
     if _capitals_mean_something(tokens):
         tokens = _with_names(tokens)
-    return [token._replace(word=corrected(token.word)) for token in _with_plain_names(tokens)]
+    return [token._replace(word=corrected(token.word)) for token in _without_fillers(_with_plain_names(tokens))]
+
+
+def _without_fillers(tokens: list[Token]) -> list[Token]:
+    result, fillers = [], ""
+    for token in tokens:
+        if token.word in _FILLERS:
+            fillers += f"{token.text} "
+        else:
+            result.append(token._replace(fillers=fillers))
+            fillers = ""
+    return result
 
 
 def _tokens(match: re.Match[str]) -> list[Token]:
@@ -112,17 +129,20 @@ def _with_plain_names(tokens: list[Token]) -> list[Token]:
     """Some names need no capitals: "marks & hall", "h&m", "cvs"."""
     result: list[Token] = []
     for token in tokens:
-        if len(result) > 1 and result[-1].text == "&" and _may_be_a_partner(result[-2]) and _may_be_a_partner(token):
+        if _are_partners([*result[-3:], token]):
             result[-2:] = [Token(NAME, f"{result[-2].text} & {token.text}")]
-        elif _INITIALS.fullmatch(token.word) and not is_english(corrected(token.word).replace("&", "")):
+        elif _INITIALS.fullmatch(token.word) and ("&" in token.word or not is_english(corrected(token.word))):
             result.append(Token(NAME, token.text))
         else:
             result.append(token)
     return result
 
 
-def _may_be_a_partner(token: Token) -> bool:
-    return token.word[0].isalpha() and token.word not in _NEVER_NAMES
+def _are_partners(tokens: list[Token]) -> bool:
+    """As in "marks & hall", but not in "the fish & chip shop"."""
+    if len(tokens) < 3 or tokens[-2].text != "&" or tokens[0].word in w.ARTICLES | {"between"}:
+        return False
+    return all(token.word[0].isalpha() and token.word not in _NEVER_NAMES for token in (tokens[-3], tokens[-1]))
 
 
 def _with_names(tokens: list[Token]) -> list[Token]:
@@ -152,7 +172,8 @@ def _end_of_name(tokens: list[Token], start: int) -> int:
     if run[0] in w.NUMBERED and len(run) <= 2 and tokens[start + 1 : end + 1] and _is_label(tokens[start + 1]):
         return start
     if start == 0 or tokens[start - 1].word == ".":
-        return end if _starts_a_name(run) else start
+        is_subject = end < len(tokens) and tokens[end].word in ("will", "should", "may", "might")
+        return end if _starts_a_name(run) or (is_subject and run[0] != "destination") else start
     return end
 
 

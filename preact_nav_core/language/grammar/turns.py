@@ -16,12 +16,14 @@ from preact_nav_core.language.steps import Side
 # As in a list: "turn right here, and left at the lights".
 _WITHOUT_A_VERB = either(f"""
     (?=(?:an? |another )?(?:quick |immediate )?(?:left after|(?:left|right) (?:at|again|when|onto)) ){v.A_TURN}
+    (?<=then )(?:an? |another )?(?:quick |immediate )?(?:left|right)(?= (?:[.,]|immediately [.,]|and) )
     (?:the )?(?:{ORDINAL}|next) (?:left|right)(?= (?:[.,]|then|and|after that) )
 """)
 
 
 def read_turn(cursor: Cursor, things: ThingReader, route: Route) -> bool:
     if cursor.take(v.U_TURN):
+        cursor.skip(f"{p.AHEAD}|here")
         route.turning_round = True
         return True
     words = cursor.take(f"{v.TURN}|{v.TAKE} {v.A_TURN}|{_WITHOUT_A_VERB}")

@@ -20,13 +20,14 @@ PRONOUNS = words("i me we us you he him she it they them there here myself somet
 AUXILIARIES = words("""
     am is are was were be been being has have had do does did will would shall should may might must could
     stands sits lies looks seems appears comes starts begins ends says said needs wants lives works knows
+    told belongs wears
 """)
 LINKS = words("""
     and or but nor so then if unless when whenever once while where wherever which who whom whose what why how because
-    as than not no never neither either rather also just only again too very please thanks now first finally afterwards
+    as than not no never neither either rather just again too please thanks now first finally afterwards
     immediately directly straight somewhere anywhere almost slightly shortly soon quickly slowly carefully left right
     halfway midway closest nearest called named marked labelled labeled numbered whichever each every all
-    yesterday today tomorrow earlier later twice
+    alone maybe yesterday today tomorrow earlier later twice
 """)
 FUNCTION_WORDS = ARTICLES | POSSESSIVES | PREPOSITIONS | PRONOUNS | AUXILIARIES | LINKS
 
@@ -79,20 +80,21 @@ ABBREVIATIONS = words("dr mr mrs ms prof st mt inc ltd co corp ave rd blvd jr sr
 STREETS = words("street st road rd avenue ave lane boulevard blvd drive way close square")
 NUMBERED = words("number # no house door room unit flat apartment apt suite gate building bay platform dock office")
 
-PEOPLE = words(
-    "man men woman women person people guy lady girl boy child kid pedestrian cyclist biker worker gentleman"
-)
+PEOPLE = words("""
+    man men woman women person people guy lady girl boy child kid pedestrian cyclist biker worker gentleman
+    adult human officer cop policeman guard jogger runner driver rider courier
+""")
 # Words for a person that say nothing of their looks.
 ACQUAINTANCES = words("""
     friend friends colleague coworker boss customer client contact neighbour neighbor mother father mum mom dad sister
     brother son daughter wife husband boyfriend girlfriend partner uncle aunt cousin grandma grandpa grandmother
-    grandfather buddy someone somebody recipient
+    grandfather buddy mate date someone somebody recipient
 """)
 # Parts of a building that are goals in their own right.
 WAYS_IN = words("door doors entrance entry exit gate window steps stairs ramp lobby porch doorway doorstep reception")
 # Where the robot is put down. It names no landmark.
-ROOM = words("space spot place room somewhere")
-OPEN_GROUND = words("lot grass lawn yard area driveway bay")
+ROOM = words("space spot place room somewhere shade")
+OPEN_GROUND = words("lot garage grass lawn yard area driveway bay")
 CLOTHES = words(
     "coat jacket shirt t-shirt top dress skirt trousers pants jeans shorts suit hat cap vest uniform hoodie"
 )
