@@ -21,7 +21,7 @@ _PURPOSE = either(f"""
 """)
 # These may follow an order without a comma.
 ASIDE = either(f"""
-    {_PURPOSE}; (?:i|we) (?:need|want|have to|will|would|am|are|must|know); (?:it|he|she) (?:is|said|needs)
+    {_PURPOSE}; (?:i|we) (?:need|want|have to|will|would|am|are|must|know|think); (?:it|he|she) (?:is|said|needs)
     as (?:this|that) [a-z]+ {v.FINITE}; its (?:the|an?|on|next)
     {THERE_IS}
 """)

@@ -9,7 +9,7 @@ from preact_nav_core.language.grammar.route import Route
 
 SECOND_THOUGHTS = re.compile(
     r"\b(?:instead|rather|except|avoid|wrong|actually|meant?|unless|otherwise|changed|cancel|moved|closed|never mind"
-    r"|^(?!.*\b(?:see|confirm|check|ask|know|wonder)\b).*\bif|(?:on the|other) way|other one"
+    r"|^(?!.*\b(?:see|confirm|check|ask|know|wonder\w*)\b).*\bif|other (?:one|way)|on the way(?! to the next)"
     r"|but first|before that(?=$| (?:go|stop|turn|i|we|you) )"
     r"|not (?:the|that|this|there|at|to|go|stop|want|cross|use|take)|(?:come|go) back|upstairs|downstairs"
     r"|(?<!after )(?:you (?:will )?turn|(?:make|take) an?) (?:left|right))\b"

@@ -12,7 +12,9 @@ from preact_nav_core.language.grammar.things import ThingReader
 def read_forbidden(cursor: Cursor, things: ThingReader, route: Route) -> bool:
     start = cursor.at
     verb = cursor.take(f"(?:i )?(?:do not|not|never)(?: want to)? (?:{v.GO}|{v.PARK}|{v.STOP}|{v.DELIVER}|{v.SEEK})")
-    lead = verb or cursor.take("not|ignore|skip|forget(?: about)?|instead of(?: going| stopping)?")
+    lead = verb or cursor.take(
+        "not(?! (?:many|much|too|far|long) )|ignore|skip|forget(?: about)?|instead of(?: going| stopping)?"
+    )
     if not lead or cursor.sees("until|till"):
         cursor.back_to(start)
         return False

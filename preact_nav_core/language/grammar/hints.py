@@ -72,6 +72,9 @@ class Hints:
                 plain.append(cursor.take_token().word)
         words = " ".join(plain)
         is_harmless = self.confirms(start)
+        if not is_apart and self._route.is_adrift and re.search("light|intersection|corner", words):
+            cursor.back_to(start)  # it may be where the last "go" was meant to end
+            return False
         if _MOVES.search(words) or SECOND_THOUGHTS.search(words) or (_COUNTS.search(words) and not is_harmless):
             cursor.back_to(start)
             return False

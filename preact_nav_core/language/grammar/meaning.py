@@ -112,7 +112,7 @@ def merged(thing: Thing, more: Thing) -> Thing:
     if more.kind in ("one", "ones", "") and more.words != thing.words:
         words = re.sub(r"\bones?\b", lambda _: thing.words, more.words, count=1)
         more = replace(more, words=words if more.kind else f"{more.words} {thing.words}", kind=thing.kind)
-    elif thing.name and not thing.kind and not is_person(more) and not more.name:
+    elif thing.name and (not thing.kind or more.kind == "building") and not is_person(more) and not more.name:
         # "Boots, the second shop" is not the second Boots.
         more = replace(more, words=f"{thing.words} {more.words}", ordinal=None)
     return Thing(
@@ -124,7 +124,7 @@ def merged(thing: Thing, more: Thing) -> Thing:
         number=more.number or thing.number,
         side=more.side or thing.side,
         across_street=thing.across_street if more.across_street is None else more.across_street,
-        ordinal=more.ordinal or thing.ordinal,
+        ordinal=more.ordinal or (None if more.name and not thing.name else thing.ordinal),
         relations=thing.relations + more.relations,
         exclusions=thing.exclusions + tuple(another(thing, each) for each in more.exclusions),
         is_junction=thing.is_junction or more.is_junction,

@@ -2,7 +2,7 @@
 
 from preact_nav_core.language.grammar import phrases as p
 from preact_nav_core.language.grammar import verbs as v
-from preact_nav_core.language.grammar.amounts import DISTANCE, NUMBER, read_distance
+from preact_nav_core.language.grammar.amounts import DISTANCE, NUMBER, ORDINAL, read_distance
 from preact_nav_core.language.grammar.cursor import Cursor, either
 from preact_nav_core.language.grammar.passed import read_passed
 from preact_nav_core.language.grammar.places import Place, joined, read_part, read_place
@@ -12,7 +12,7 @@ from preact_nav_core.language.steps import Thing
 
 _ONWARDS = either(f"""
     (?:down|up|along|on|with|following) {p.THE_GROUND}
-    a?round the (?:bend|curve); to your destination; for awhile
+    a?round the (?:bend|curve); to your destination; after {p.TURNING}; for awhile
     straight(?: on(?! {p.THE_GROUND} )| ahead)?; forwards?; ahead(?! of )
     all the way(?: down| up)?(?! the ); all the way; onwards?
     (?:on|over|up|down|back|along)(?= (?:to|towards?|past|until|through) )
@@ -20,7 +20,7 @@ _ONWARDS = either(f"""
     the (?:length|width) of {p.THE_GROUND}; for (?:quite )?a while
     (?:for )?(?:a few|several|some|a couple(?: of)?) blocks
     right(?= (?:to|up to|past|through) )
-    on(?= (?:[.,]|and|down|for|through|straight) ); on the way
+    on(?= (?:[.,]|and|down|for|through|straight) ); on (?:the|your) way
     as (?:it|the {p.ROAD}) (?:curves|bends|turns|veers)(?: around| slightly)?(?: (?:to the )?(?:left|right))?
     a (?:little bit|little|bit)(?: further| farther)?; {p.COURTESY}; down(?= [.,] ); over(?= and )
 """)
@@ -39,9 +39,10 @@ _THROUGH_IT = either(f"""
     {_STRAIGHT} through it
     (?:go|going|pass) through both(?: of them)?(?= (?:[.,]|and|then|you) )
 """)
-_SO_FAR = f"{DISTANCE}(?! (?:before(?! stopping )|short|past|after|beyond) )"
+_SO_FAR = f"{DISTANCE}(?! (?:before(?! stopping )|short|past|after(?! {p.TURNING} )|beyond) )"
 _WITHOUT_A_VERB = f"{DISTANCE} (?:forwards?|ahead|straight)|home(?= [.,] )|a?round the (?:bend|curve)"
 _LEAD = either(f"""
+    (?:on|in)(?= the (?:{ORDINAL}|next) (?:light|intersection|corner) )
     at; to(?! {v.ERRAND} ); towards?; (?:just |right )?before(?= the ); (?:just |immediately )?after
     {p.WHEN_YOU_REACH}; {p.WHEN_YOU_PASS}; when (?:it|the|§); {DISTANCE} (?:after|past|before)
     on the (?:other|far) side of

@@ -85,6 +85,7 @@ def _noun(cursor: Cursor) -> Thing | None:
         return None
     owner = cursor.take(_OWNER)
     article = "" if owner else cursor.take("|".join(w.ARTICLES))
+    cursor.take("(?<=that )other")
     if cursor.sees("other|same|previous|usual|wrong|correct"):
         return None  # it points at something that was not said
     ordinal = read_ordinal(cursor)

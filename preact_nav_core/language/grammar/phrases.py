@@ -31,7 +31,7 @@ SIDE = (
     " (?:(?:the|your|our|my) )?"
     f"(?:(?:far|near|immediate|outer|upper) )?{_HAND}"
     f"(?: side)?(?: of (?:{THE_GROUND}|you|us|me)| curb| kerb| sidewalk| pavement| lane)?"
-    f"(?! and right corners ){NO_NOUN}"
+    f"(?! and (?:right|left) (?:corners|and|[.,]) ){NO_NOUN}"
 )
 _WHICH = "(?:(?:the|your|our|each|all|both) )?(?:2 |two )?"
 _OF_IT = f"(?: of (?:it|(?:the|this|that) (?:intersection|junction|{ORDINAL}(?: one| light)?)))?(?! of ){NO_NOUN}"
@@ -39,7 +39,7 @@ AT_A_CORNER = either(f"""
     (?:on|at) {_WHICH}(?:(?:far|near|other|opposite|upper) )?(?:{_HAND} (?:and right )?(?:near |far )?)?corners?{_OF_IT}
     on different (?:corners|blocks); (?:across from|next to) each other
     on (?:your|the) (?:left and right|right and left)
-    across the (?:intersection|junction); across(?= on the (?:left|right) ); opposite each other
+    across the (?:intersection|junction)(?: from (?:here|us))?; across(?= on the (?:left|right) ); opposite each other
     on (?:each|either|both) sides?(?: of (?:you|{THE_GROUND}))?
 """)
 ACROSS = either(f"""
@@ -90,7 +90,7 @@ AFTER = either(f"""
     after (?:passing|crossing|clearing|exiting|leaving|reaching)
     after (?:you|we) (?:have )?(?:(?:pass|cross|clear|exit)(?:ed)?(?: through| by)?|go through); after; past; beyond
     (?<=just )pass(?:ed)?
-    on the (?:other|far) side of; to the (?:other|far|opposite) side of(?! the {ROAD} )
+    on (?:the )?(?:other|far) side of; to the (?:other|far|opposite) side of(?! the {ROAD} )
 """)
 INSTEAD_OF = either("""
     (?:but |and )?not; instead of; rather than; except(?: for)?; other than; apart from; as opposed to; excluding
@@ -140,11 +140,12 @@ SOON_AFTER = (
 )
 _ABLE = "you (?:can(?! (?:see|not|no|go) )|are able(?! to ))"
 COURTESY = either(f"""
-    please; thanks(?: a lot)?; thank you(?: very much)?; cheers; kindly; for me; for us; if possible
+    please; (?:thanks|thank you)(?: a lot| much)?(?! for the ); cheers; kindly; for me; for us; if possible
     (?:if|when|whenever|where|once|as soon as) (?:{_ABLE}|possible|available|(?:it is |its )?safe)
     if there is (?:enough |an? )?(?:room|space|spot|place)(?= [.,] ); if you (?:see|find) (?:one|it|him|her)
     as possible; as you can
-    if you (?:will|would|could)(?= [.,] ); when you (?:get|have) (?:a|the) chance; thanks for the (?:ride|lift)
+    if you (?:will|would|could)(?= [.,] ); when you (?:get|have) (?:a|the) chance
+    (?:thanks|thank you) for the (?:ride|lift)
     for (?:just )?(?:an?|one|some) (?:little |quick )?(?:moment|second|sec|minute|bit|while|time)
     (?:real )?quick(?= [.,] ); now; right (?:now|away); quickly; slowly; carefully; safely
     asap; immediately(?! (?:after|before|past) ); almost immediately(?! after ); again; one more time

@@ -105,7 +105,7 @@ class Remarks:
     def _predicate(self, thing: Thing) -> Thing | None:
         cursor = self._cursor
         start = cursor.at
-        if cursor.sees(f"(?:my|our) (?:{'|'.join(w.ACQUAINTANCES)})|mine"):
+        if cursor.sees(f"(?:my|our) (?:[a-z]+ )?(?:{'|'.join(w.ACQUAINTANCES)})|mine"):
             cursor.take("mine") or read_noun(cursor)
             return thing
         if cursor.sees("the|an?") and (other := read_noun(cursor)):
@@ -129,7 +129,7 @@ class Remarks:
         if thing is None:
             return False
         thing = self._with_second_subject(thing)
-        verb = cursor.take(f"{_IS}(?: {POSTURE})?|{POSTURE}|appears")
+        verb = cursor.take(f"(?:, )?{_IS}(?: {POSTURE})?|{POSTURE}|appears")
         subject = thing
         if verb or cursor.sees("has|have"):
             thing = self._predicate(thing) or (thing if re.search(POSTURE, verb) else None)
@@ -174,6 +174,9 @@ class Remarks:
     def _listed(self, thing: Thing, start: int) -> bool:
         """A further stop: "go to the bank, the bakery and then the park"."""
         cursor, last = self._cursor, self._route.last
+        if last == Step("stop") and thing.side and self._route.is_directions:
+            self._note(thing, start, is_placed=True)  # "stop halfway, the bank on your left"
+            return True
         if last is None or last.thing is None:
             return False
         before = cursor.word(start - cursor.at - 1)

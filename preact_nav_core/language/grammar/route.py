@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from preact_nav_core.language.grammar.meaning import another, merged, related, without
 from preact_nav_core.language.grammar.places import Place, joined
-from preact_nav_core.language.steps import Do, Relation, Side, Step, Thing
+from preact_nav_core.language.steps import LAST, Do, Relation, Side, Step, Thing
 
 NEXT_JUNCTION = Thing("junction", "junction", ordinal=1, is_junction=True)
 THIS_JUNCTION = replace(NEXT_JUNCTION, ordinal=None)  # the one that the last order went to, or else the next
@@ -64,7 +64,7 @@ class Route:
     def be_past(self, thing: Thing) -> None:
         """As "after the bank" asks. It may have been passed already."""
         last = self.last.thing if self.last and self.last.do == "pass" else None
-        same_junction = last and last.is_junction and thing.is_junction and thing.ordinal in (None, self._passed)
+        same_junction = last and last.is_junction and thing.is_junction and thing.ordinal in (None, LAST, self._passed)
         if not same_junction and not (last and last.words == thing.words and not thing.ordinal):
             self.pass_by(thing)
 
@@ -196,7 +196,8 @@ def _is_same(earlier: Thing, later: Thing, do: Do) -> bool:
     if earlier.is_junction and later.is_junction:
         ends_block = earlier.words.startswith("end of") and do in ("stop", "turn") and later.ordinal == 1
         ends_block = ends_block or (earlier.words.startswith("end of") and later.words == "end of the road")
-        return later.ordinal is None or ends_block or earlier is later
+        is_its_first = earlier.words.startswith("double") and later.ordinal == 1
+        return later.ordinal is None or ends_block or is_its_first or earlier is later
     if earlier.is_junction or later.is_junction:
         return False
     return earlier.words == later.words and (later == earlier or later == Thing(later.words, later.kind))

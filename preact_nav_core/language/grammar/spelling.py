@@ -36,6 +36,8 @@ _SLIPS = {
     r"across of": "across from",
     r"in front off": "in front of",
     r"an other": "another",
+    r"tot he": "to the",
+    r"(go|straight) though": r"\1 through",
     r"(side|cross) (walk)|(pick)[ -](up)(?= truck)|(store) (fronts?)": r"\1\2\3\4\5\6",
 }
 

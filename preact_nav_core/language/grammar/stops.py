@@ -16,7 +16,8 @@ from preact_nav_core.language.steps import Side, Step, Thing
 IN_ORDER = "Give the stops in the order in which they come."
 _MANNER = either(f"""
     {p.COURTESY}; {p.AHEAD}; which is(?= (?:near|next to) ); (?:right )?here
-    somewhere(?= (?:[.,]|to|up|on) ); to park; completely; a (?:minute|moment)(?= [a-z]+ ); close enough; in reverse
+    somewhere(?= (?:[.,]|to|up|on) ); to park; backwards; a (?:little |bit )+further(?= [.,] ); completely
+    a (?:minute|moment)(?= [a-z]+ ); close enough; in reverse
     near ?by(?= [.,] )
     when (?:we|you) (?:get (?:closer|close|there)|arrive)(?! to ); as close as (?:possible|you can)(?! to )
     (?:somewhere )?close(?= (?:[.,]|please) ); near(?= [.,] ); (?:just )?after {p.TURNING}
@@ -33,9 +34,7 @@ _CROSSED = either(f"""
     (?:{p.DEGREE} )?(?:after|once) {p.CROSSING}; (?:just )?on the (?:other|far) side(?= (?:[.,]|and|under) )
     (?:as soon as|once|when) you (?:are out of|are through|exit|leave|clear|cross) the (?:intersection|street)
 """)
-_GETTING_BY = (
-    "to (?:pass|cross|go by|leave|clear|exit|turn|move|go|walk|get (?:in|into|out))(?: (?!and |then )[^ .,]+)*"
-)
+_GETTING_BY = f"to(?! {p.DETERMINER} )(?: (?!and |then )[^ .,]+)+"
 # The robot cannot wait for something to happen and then go on.
 _NO_MOVE_FOLLOWS = f"(?:[.,]|and|so)(?! (?:.* )?(?!cross )(?:{v.ORDER}|{v.TURN}|go|continue|proceed|drive) )"
 _UNTIL = "until (?:the|that|this|he|she|they)(?: (?!and |then )[^ .,]+)+"
@@ -109,6 +108,10 @@ class Stops:
         start = cursor.at
         if not cursor.take(f"{v.FETCH}|{v.DELIVER}"):
             return False
+        if not self._route.steps and cursor.sees("(?:him|her) up") and (person := self._things.read()):
+            cursor.take("up")
+            self._stop_at(_Spot([Place(person)]))
+            return True
         load_at = cursor.at
         load = (
             None if cursor.take("it|them|me|us|(?:this|these|that)(?= (?:to|at|off|over|by) )") else read_noun(cursor)
@@ -124,6 +127,9 @@ class Stops:
             cursor.take("up")
             self._stop_at(_Spot([place] if place else []))
             return True
+        if cursor.word(-1) == "take":  # nothing to carry, so a word is missing
+            cursor.back_to(start)
+            return False
         cursor.take("of \\w+")
         cursor.skip("off|up|back|over|round|out(?! of )")
         cursor.set_aside("for (?:§|(?:mr|mrs|ms|dr) \\w+)")
@@ -160,9 +166,7 @@ class Stops:
         cursor = self._cursor
         start = cursor.at
         if cursor.set_aside(p.FRACTION):
-            spot.fraction_at = start
-            if cursor.sees("to|towards?") and not cursor.sees(p.SIDE):
-                raise cursor.refusal("Name something at that spot, or give a distance.", start)
+            self._part_way(spot, start)
         elif words := cursor.take(p.SIDE):
             spot.side = side_in(words)
         elif self._is_at_a_junction() and cursor.take(_SHORT_OF_IT):
@@ -176,6 +180,16 @@ class Stops:
         elif not cursor.take(f"(?:over|up)(?= there (?:[.,]|please) )|{_MANNER}"):
             return self._from_the_last_step(spot) or self._set_aside() or self._landmarks(spot)
         return True
+
+    def _part_way(self, spot: _Spot, start: int) -> None:
+        """Halfway along the park is beside it, and halfway to the park is nowhere that can be seen."""
+        cursor = self._cursor
+        spot.fraction_at = start
+        if cursor.sees("to|towards?") and not cursor.sees(p.SIDE):
+            raise cursor.refusal("Name something at that spot, or give a distance.", start)
+        is_along = cursor.word(-1) in ("through", "along", "down") and cursor.sees("the")
+        if is_along and (place := read_part(cursor, self._things)):
+            spot.places.append(place)
 
     def _is_at_a_junction(self) -> bool:
         return bool(self._route.heading_for and self._route.heading_for.is_junction)
@@ -216,9 +230,7 @@ class Stops:
         """As in "after five metres", "soon after" and "there"."""
         cursor = self._cursor
         last = self._route.last
-        if cursor.take(
-            f"(?:after(?: taking| going)?|in)(?= {DISTANCE} (?!(?:before(?! {p.REACHING} )|past) ))"
-        ) or cursor.sees(_FURTHER):
+        if cursor.take(f"(?:after(?: taking| going)?|in)(?= {DISTANCE} (?!past ))") or cursor.sees(_FURTHER):
             if cursor.sees(f"{DISTANCE}(?: or \\w+)? after {p.CROSSING}"):
                 self._cross()
             self._route.advance(read_distance(cursor) or 0)

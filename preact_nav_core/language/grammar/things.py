@@ -54,7 +54,7 @@ class ThingReader:
         cursor = self._cursor
         if depth > _DEEPEST:
             raise cursor.refusal("Place the goal by fewer things.")
-        is_definite = bool(cursor.sees("the|this|that|these|those|my"))
+        is_definite = bool(cursor.sees("the|this|that|these|those|my|§"))
         is_bare = not cursor.sees(p.DETERMINER)
         thing = self.mentions.read_pronoun()
         if thing is None and (thing := read_noun(cursor)):
@@ -196,7 +196,7 @@ class ThingReader:
     def _preposition(self, thing: Thing, *, after_comma: bool) -> tuple[str, RelationKind] | None:
         cursor = self._cursor
         # "... to the light, at the next one turn left" and "after that" begin the next order.
-        if cursor.sees("(?:before|after) (?:that|this|it|turning|reaching) (?:[.,]|and|go|turn|take|stop)|on the way"):
+        if cursor.sees("(?:before|after) (?:that|this|it|turning|reaching) (?:[.,]|and|go|turn|take|stop)|on \\w+ way"):
             return None
         if cursor.sees("before crossing (?:the|it)"):
             return None

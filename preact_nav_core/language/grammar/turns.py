@@ -16,17 +16,23 @@ from preact_nav_core.language.steps import Side
 # As in a list: "turn right here, and left at the lights".
 _WITHOUT_A_VERB = either(f"""
     (?=(?:an? |another )?(?:quick |immediate )?(?:left after|(?:left|right) (?:at|again|when|onto)) ){v.A_TURN}
-    (?<=then )(?:an? |another )?(?:quick |immediate )?(?:left|right)(?= (?:[.,]|immediately [.,]|and) )
     (?:the )?(?:{ORDINAL}|next) (?:left|right)(?= (?:[.,]|then|and|after that) )
 """)
+
+# Only after a turn, for in "pass a side street, then a left" it is a thing.
+_ONE_MORE = f"(?<=then )(?!right (?:to|past) ){v.A_TURN}(?= (?:[.,]|and|to|with|past|immediately) )"
 
 
 def read_turn(cursor: Cursor, things: ThingReader, route: Route) -> bool:
     if cursor.take(v.U_TURN):
         cursor.skip(f"{p.AHEAD}|here")
+        if cursor.sees(f"at the {p.FAR_END}") and (place := read_place(cursor, things)):
+            route.go(place)
         route.turning_round = True
         return True
     words = cursor.take(f"{v.TURN}|{v.TAKE} {v.A_TURN}|{_WITHOUT_A_VERB}")
+    if not words and route.last and route.last.do == "turn":
+        words = cursor.take(_ONE_MORE)
     side = side_in(words)
     if side is None:
         return False

@@ -20,7 +20,8 @@ FINITE = f"(?:{'|'.join(AUXILIARIES)})"
 LEAD_IN = either("""
     (?:can|could|would|will) (?:you|we)(?: mind)?; (?:you|we) (?:will|should|can|must|may|could)(?: better)?
     (?:you|we|i) (?:will )?(?:need|have|want|wish|are going|would like) to; i (?:want|need|would like) you to
-    find a (?:way|path) to(?= (?:park|stop) ); let us; i think; see if (?:we|you) can; try(?: to| and)?; get ready to
+    i should; i suggest (?:you|we); find a (?:way|path) to(?= (?:park|stop) ); let us; i think; see if (?:we|you) can
+    try(?: to| and)?; get ready to
     (?:begin|start)(?: by)?(?= [a-z]+ing )
     be sure to; make sure (?:to|you); remember to; (?:prepare|be ready) to
     (?:will|should|you)(?= (?:go|make|take|turn|stop|pass) )
@@ -35,17 +36,18 @@ LINK = either(f"""
     but(?! first ); next(?= (?:,|go|turn|stop|head|take) )
     (?:right |just )?after (?:that|this)(?= (?:,|go|turn|stop|head|take|make|you) )
     to(?= (?:pass|go under|go through|(?:make|take) a (?:left|right)) )
-    (?:(?<=around )|(?<=left )|(?<=right ))(?:in order )?to(?= (?:park|stop) (?:next|near|behind|in|by|at) )
+    (?:(?<=around )|(?<=turn )|(?<=left )|(?<=right ))(?:in order )?to(?= (?:park|stop) (?:next|near|behind|in|by|at) )
     ow; yea; damn(?: man)?; afterwards; lastly; from (?:there|here); first of all
     first(?= (?:[.,]|then|and|to) ); finally; after crossing(?= [.,] ); at (?:which|that|this) point
     (?:(?:pretty|soon|shortly|right|just|immediately) )*after {TURNING}(?! (?:at|onto) )
     {SOON_AFTER}(?<! after)(?<! it)
-    (?:(?:almost|immediately|soon|shortly|right|just) )*after(?= (?:,|at|you will|there) ); pretty soon
+    (?:(?:almost|immediately|soon|shortly|right|just) )*after(?= (?:,|at|you will|there|turn (?:left|right)|take|make) )
+    pretty soon
     {AHEAD}(?= (?:,|at) )(?<!see)
     where(?= you will )
     once there
     (?:just )?before(?= (?:turning|stopping|making|taking|going|passing|crossing|heading|continuing|reaching|coming) )
-    (?:as|until) you(?= (?:take|make|turn|head|go|walk) ); up(?= at )
+    (?:as|until) you(?= (?:take|make|turn|head|go|walk|continue) ); up(?= at )
     wow; whoa; oops; hmm; um; uh; listen; hold on; hang on; great; sure; quick(?= [.,] )
     hey; hi; hello; oh; ah; ok; okay; well; yes; yeah; alright; excuse me; good (?:morning|afternoon|evening)
     robot(?= (?:,|go|please) ); look(?= [.,] ); right here(?= [.,] )
@@ -84,8 +86,8 @@ GO = either(f"""
     i am going(?= to (?:{DETERMINER}|§) ); show me the way; do not stop(?= (?:until|till) )
 """)
 FOLLOW = either(f"""
-    (?:follow|following|keep following|stay on|keep to|take) {THE_GROUND}(?: of the road)?; stay(?= straight )
-    follow(?: it| this)?(?= (?:to|all|straight|until|through|as it|down|past|along) )
+    (?:follow|following|keep following|stay on|keep to|take) {THE_GROUND}(?: (?:of|in) the road)?; stay(?= straight )
+    follow(?: it| this)?(?= (?:to|all|straight|until|through|as it|down|past|along|almost) )
 """)
 SEEK = either("""
     find; locate; look for; search for; seek; reach; reaching; approach; visit; arrive at; enter; where is
@@ -127,7 +129,7 @@ _ONWARDS = either("""
 """)
 # Enough of an order to end the words of a thing, where no comma does: "the bakery turn left".
 PLAIN_ORDER = either(f"""
-    turn (?:(?:to the )?(?:left|right)|around|round)
+    (?:turn|bear|veer) (?:to the )?(?:left|right); turn a?round
     (?:go|going|head|heading|walk|drive|continue|continuing|proceed|move) {_ONWARDS}
     keep (?:going|straight)
     (?:take|make|pass|cross|find|deliver|bring|leave|follow|reach) (?:{DETERMINER}|it|me|§); pull (?:over|up); drop me
@@ -142,7 +144,7 @@ _IN_A_REMARK = words("""
 """)
 _APART = "".join(f"(?<! {word} )" for word in sorted(_IN_A_REMARK)) + "(?<!ly )(?!cross |(?<=so )we can )"
 NEXT_ORDER = either(f"""
-    {END}; (?:and|then) (?:{ORDER}|{GO}|{TURN}|then); as you (?:head|go|walk) to; {_APART}{ORDER}
+    {END}; (?:and|then) (?:{ORDER}|{GO}|{TURN}|then); as you (?:head|go|walk|continue) (?:to|through); {_APART}{ORDER}
     where you will (?:{TURN}|{TAKE} {A_TURN}|stop)
 """)
 
@@ -159,7 +161,8 @@ MANOEUVRE = either(f"""
     (?:start )?(?:reduce|reducing|decrease|increase|lower) (?:your |the |our )?speed
     slow down(?: a (?:little|bit))?(?! to )
     (?:turn|put|switch) (?:on {_SIGNALS}|{_SIGNALS} on); turn (?:off the (?:car|engine)|the (?:car|engine) off)
-    signal(?= (?:,|and) ); roll down (?:the|my) (?:[a-z]+ )*?window
+    signal(?= (?:,|and) )
+    reverse into the (?:parking )?(?:spot|space); roll down (?:the|my) (?:[a-z]+ )*?window
 """)
 
 # What is done on arrival. It moves the robot nowhere.
