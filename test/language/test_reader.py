@@ -171,6 +171,8 @@ def test_a_view_leads_to_its_first_thing(text, target):
     ("text", "named"),
     [
         ("go to the bakery or the cafe", "or the cafe"),
+        ("the bakery or cafe on the left", "or cafe"),
+        ("Go to the bank, Boots and Lidl", "Boots and Lidl"),
         ("if the bakery is shut go to the cafe", "if the bakery is shut"),
         ("Go to the bakery. Sorry, I meant the bank.", "I meant the bank"),
         ("Go to the bakery, avoid the stairs", "avoid the stairs"),
@@ -197,6 +199,7 @@ def test_a_view_leads_to_its_first_thing(text, target):
         ("Turn right, climb the stairs and stop at the bank", "climb the stairs"),
         ("follow that man", "follow that man"),
         ("Don't go to the bakery", "does not say where to stop"),
+        ("turn left and go straight on", "does not say where to stop"),
         ("go straight on", "does not say where to stop"),
         ("Geh zum roten Briefkasten neben der Bank", "English"),
         ("la porte rouge", "English"),

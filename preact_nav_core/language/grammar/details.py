@@ -37,8 +37,6 @@ _NOTHING_NEW = either(f"""
 _UNDERFOOT = f"{p.ON_THE_GROUND}|{p.FRACTION}|on the ground floor(?! of )"
 # The name is enough.
 _COUNTED_BACK = f"the {ORDINAL} (?:(?:to|from) (?:the )?last [^ .,]+|[^ .,]+ from the {p.FAR_END})"
-# "A plaza or park" is one thing with two names, and "the plaza or the park" a choice.
-_ALIAS = rf"or(?: (?!(?:{'|'.join(w.GRAMMAR_WORDS - {'park'})}) )[a-z]+){{1,3}}(?= (?:{p.SIDE}|{p.AT_A_CORNER}) )"
 _ACTIVITY = r"(?!(?:making|taking|going|passing|stopping|keeping|heading|leaving|during|following|excluding) )\w+ing"
 
 
@@ -71,8 +69,6 @@ def _position(cursor: Cursor, thing: Thing) -> Thing | None:
 def _aside(cursor: Cursor, thing: Thing) -> Thing | None:
     """Words that leave the thing as it is."""
     if cursor.take(_NOTHING_NEW) or cursor.set_aside(_UNDERFOOT):
-        return thing
-    if thing.kind and cursor.word(-1) != "," and cursor.set_aside(_ALIAS):
         return thing
     if thing.name and cursor.set_aside(_COUNTED_BACK):
         return thing

@@ -43,7 +43,7 @@ class Route:
         if last is None:
             return not self.turning_round or self.is_adrift or self.crossing_first
         passes_the_stop = last.do == "pass" and any(step.do == "stop" for step in self.steps)
-        return passes_the_stop or self.crossing_first or (self.is_adrift and len(self.steps) > 1)
+        return passes_the_stop or self.crossing_first or (self.is_adrift and self.steps != [Step("stop")])
 
     def advance(self, distance_m: float) -> None:
         self._add(Step("go", distance_m=distance_m))
