@@ -90,7 +90,7 @@ def read_place(cursor: Cursor, things: ThingReader) -> Place | None:
 
 
 def _counted(cursor: Cursor, things: ThingReader) -> Place | None:
-    """ "Two doors past the bank" is the second door after it."""
+    """As in "two doors past the bank", which is the second door after it."""
     start = cursor.at
     count, _, noun = cursor.take(_COUNTED).removeprefix("about ").rpartition(" ")
     place = _by_preposition(cursor, things) if count else None

@@ -100,7 +100,7 @@ class Route:
             self._add(Step("stop"))
 
     def narrow(self, place: Place) -> None:
-        """More words for the last stop: "Stop after the lights. Your destination is the bank." """
+        """As in "stop after the lights. Your destination is the bank", which has one stop."""
         last = self.steps[-1]
         if last.thing and not _is_same(last.thing, place.thing, "stop") and not place.thing.is_junction:
             both = joined([place, Place(last.thing, last.where, last.offset_m, last.beside, is_marked=True)])

@@ -44,7 +44,8 @@ _SLIPS = {
 
 def mended(text: str) -> str:
     for slip, meant in _SLIPS.items():
-        text = re.sub(rf"\b(?:{slip})\b", meant, text, flags=re.IGNORECASE)
+        # A capital further on marks a name, which stays as it was typed.
+        text = re.sub(rf"\b(?!\w+ [A-Z])(?i:{slip})\b", meant, text)
     return text
 
 
