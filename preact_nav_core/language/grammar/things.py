@@ -236,8 +236,8 @@ class ThingReader:
         """Whether a noun after a comma is the same thing again, and not the next of a list."""
         cursor = self._cursor
         is_its_kind = not thing.kind and not other.name and cursor.word(start - cursor.at) in ("a", "an")
-        is_its_name = thing.kind and not (thing.name or thing.is_junction or other.kind) and cursor.sees("[.]")
-        is_its_name = is_its_name and " and " not in other.words
+        is_one_name = not other.kind and " and " not in other.words and cursor.sees("[.]")
+        is_its_name = thing.kind and not (thing.name or thing.is_junction) and is_one_name
         is_who = is_person(other) and (thing.kind == "person" or thing.words in self.mentions.bare)
         return bool(is_its_kind or is_its_name or is_who or other.kind == "one" or (other.number and not other.kind))
 
