@@ -3,9 +3,13 @@
 python benchmarks/sentences.py FILE... [--show] [--set KEY=VALUE ...]
 
 The files are data/commands/test_commands.json of talk2car/Talk2Car, and
-datasets/map2seq_unseen/data/dev.json of raphael-sch/map2seq_vln. Lines of JSON with a "text" will also do. Their
-licences keep the sentences out of this project, so sentence_labels.tsv knows each by its SHA-256. The labelled ones are
-held out: develop on sentences whose hashes do not divide by 3.
+datasets/map2seq_unseen/data/test.json of raphael-sch/map2seq_vln. Lines of JSON with a "text" will also do. Their
+licences keep the sentences out of this project, so sentence_labels.tsv knows each by its SHA-256. They are
+model-labelled.
+
+Sentences of these two files whose hashes divide by 3 are held out: develop on the others, and on the other splits. The
+sample is the first 50 routes in order of hash, and the first 100 commands from hash 80 on that say "stop", "park",
+"pull over", "pull up", "drop me" or "drop us" and are in no other split. Commands with lower hashes have been read.
 """
 
 import argparse
