@@ -11,12 +11,13 @@ from preact_nav_core.errors import PreactError, needs_extra
 from preact_nav_core.settings import Settings
 
 with needs_extra("models"):
+    import huggingface_hub
     import safetensors
     import torch
     import transformers
 
 # Others take these two from here, so that a missing extra is named in one place.
-__all__ = ["Placement", "placement", "pretrained", "shared", "torch", "transformers"]
+__all__ = ["Placement", "assets_folder", "placement", "pretrained", "shared", "torch", "transformers"]
 
 
 _loading = threading.RLock()
@@ -37,6 +38,11 @@ def placement(settings: Settings) -> Placement:
     else:
         device, native = "cpu", torch.cpu._is_avx512_bf16_supported()
     return Placement(torch.device(device), torch.bfloat16 if native else torch.float32)
+
+
+def assets_folder() -> Path:
+    """For what is worked out once from a model. It lies beside the hub's cache."""
+    return Path(huggingface_hub.constants.HF_ASSETS_CACHE) / "preact_nav"
 
 
 def shared[Network](kind: Callable[[str, Placement], Network], name: str, where: Placement) -> Network:

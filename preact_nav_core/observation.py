@@ -129,6 +129,7 @@ class Sighting:
     confirmed: bool = False  # by a VLM
     rejected: bool = False  # by a VLM, or because it does not stand where the words say
     unverified: bool = False  # the map cannot yet tell whether it stands there
+    is_wide: bool = True  # it is a building, or may be
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ import sys
 
 from huggingface_hub import snapshot_download
 
+from preact_nav_core.perception.perceiver import Perceiver
 from preact_nav_core.settings import load_settings
 
 settings = load_settings("cpu")
@@ -16,3 +17,6 @@ for name in [*names, settings.reasoner.model]:
         )
     except Exception as error:  # noqa: BLE001 - the hub's client raises many kinds
         sys.exit(f"The model '{name}' could not be fetched: {error} Run `make setup` again while online.")
+
+print("Embedding the words that a goal is set against", flush=True)
+Perceiver(settings).load()

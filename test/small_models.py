@@ -17,7 +17,8 @@ def small_models():
         if not Path(made.name).read_text():
             _save()
             made.write("yes")
-    return f"perception.match_model={_FOLDER / 'siglip'}", f"perception.ground_model={_FOLDER / 'dinov2'}"
+    models = f"perception.match_model={_FOLDER / 'siglip'}", f"perception.ground_model={_FOLDER / 'dinov2'}"
+    return *models, "perception.labels_from=''"
 
 
 def _save():

@@ -28,25 +28,36 @@ def ground(pose, stamp_s=0.0):
     return FreeSpace(cells.astype(np.uint8), pose, stamp_s)
 
 
+def with_side_streets(pose, stamp_s=0.0):
+    """The same street, crossed by others whose roads begin at x = 12 and x = 40. Every crossing is in line."""
+    x, y = np.moveaxis(pose.to_world(cell_centres_m(161)), -1, 0)
+    along = (x - 8) % 28
+    in_side_street, in_street = (along < 12) & (x > 0), (y > -2) & (y < 10)
+    on_side_road, on_road = in_side_street & (along > 4) & (along < 8), (y > 2) & (y < 6)
+    is_road = (on_side_road & ~in_street) | (on_road & ~in_side_street) | (on_side_road & on_road)
+    cells = np.select([~(in_street | in_side_street), is_road], [Cell.BLOCKED, Cell.DROP], Cell.FREE)
+    return FreeSpace(cells.astype(np.uint8), pose, stamp_s)
+
+
 class Street:
     """Both the world and the perception. Things are (words, x, y)."""
 
-    def __init__(self, *things):
-        self.things, self.trail, self.decisions = things, [Pose()], []
+    def __init__(self, *things, ground=ground):
+        self.things, self.trail, self.decisions, self._ground = things, [Pose()], [], ground
 
     def drive(self, text, policy=ZeroShot, position_m=None, **changes):
         settings = Settings().changed({key.replace("__", "."): value for key, value in changes.items()})
         parts = Parts(self, policy(settings), GroundedReasoner(settings, Abstains()), None, Map(settings))
         harness = Harness(parts, settings.harness, Goal(text, position_m), "driving")
         self._parts, self._settings = parts, settings
-        return navigate(self, harness, 30, self.decisions.append)
+        return navigate(self, harness, 45, self.decisions.append)
 
     def drive_on(self, text, max_decisions=30):
         harness = Harness(self._parts, self._settings.harness, Goal(text), "driving", keep_map=True)
         return navigate(self, harness, max_decisions, self.decisions.append)
 
-    def stops_at(self, text):
-        ending = self.drive(text, harness__search_m=24)
+    def stops_at(self, text, search_m=24):
+        ending = self.drive(text, harness__search_m=search_m)
         if ending.outcome != "stopped":
             return ending.outcome
         return min(self.things, key=lambda thing: self.trail[-1].distance_to(thing[1:]))[1:]
@@ -64,7 +75,7 @@ class Street:
             range_m, bearing_rad = view.pose.distance_to(place_m), view.pose.bearing_to(place_m)
             if wanted.subject == words and range_m < SIGHT_M and abs(bearing_rad) < math.pi / 2:
                 detections.append(Detection((0, 0, 9, 9), bearing_rad, range_m, 0.25, "depth", 1.0, 4.0, other))
-        return Measurement(ground(view.pose, view.stamp_s), tuple(detections))
+        return Measurement(self._ground(view.pose, view.stamp_s), tuple(detections))
 
     def reset(self):
         pass

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from preact_nav_core.geometry import Floats, length_m, wrap_angle
-from preact_nav_core.harness.episode import SUCCESS_RADIUS_M
+from preact_nav_core.harness.episode import SUCCESS_RADIUS_M, has_visited
 
 METRICS = {"sr": "SR", "spl": "SPL", "ne": "NE", "ndtw": "nDTW", "sdtw": "SDTW", "osr": "OSR"}
 
@@ -23,6 +23,10 @@ class Trip(Protocol):
     def reference_m(self) -> Floats: ...
     @property
     def path_m(self) -> Floats: ...
+    @property
+    def stops_m(self) -> Sequence[Sequence[float]]: ...
+    @property
+    def is_absent(self) -> bool: ...
 
 
 class Scores(NamedTuple):
@@ -57,8 +61,12 @@ def score(trips: Sequence[Trip]) -> list[Scores]:
 
 
 def _scores(trip: Trip, warping_m: float) -> Scores:
+    if trip.is_absent:
+        sr = 100.0 * (trip.outcome == "not_found")
+        return Scores(sr, sr, math.nan, sr, sr, sr, math.nan, math.nan)
     to_goal_m = np.linalg.norm(trip.path_m - trip.reference_m[-1], axis=1)
-    sr = 100.0 * bool(trip.outcome == "stopped" and to_goal_m[-1] <= SUCCESS_RADIUS_M)
+    is_there = trip.outcome == "stopped" and to_goal_m[-1] <= SUCCESS_RADIUS_M
+    sr = 100.0 * bool(is_there and has_visited(trip.path_m, trip.stops_m))
     route_m, driven_m = length_m(trip.reference_m), length_m(trip.path_m)
     alignment = math.exp(-warping_m / (SUCCESS_RADIUS_M * len(trip.reference_m)))
     return Scores(

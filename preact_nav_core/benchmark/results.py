@@ -32,6 +32,9 @@ class Result(BaseModel):
     outcome: Outcome
     reference_m: _Points
     path_m: _Points
+    family: str = ""  # of goals
+    stops_m: list[tuple[float, float]] = []  # to be visited before the goal, in this order
+    is_absent: bool = False  # nothing fits the words, so `not_found` is the right ending
     measures: dict[str, float] = {}  # from a world that knows more, such as time spent on the road
 
     @property

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, get_args
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.episode import SUCCESS_RADIUS_M, World
 from preact_nav_core.observation import Goal, GoalKind
 from preact_nav_core.settings import Settings
+from preact_nav_core.settings.sim import Family
 from preact_nav_core.worlds.replay import Episode, ReplayWorld, list_episodes
 from preact_nav_core.worlds.replay.episodes import open_recording
 from preact_nav_core.worlds.sim import episode as sim
@@ -67,19 +68,24 @@ def load_suite(
     seeds: str = "",
     limit: int | None = None,
     warn: Callable[[str], None] = lambda _: None,
+    families: str = "",
 ) -> Suite:
     """`name` is `sim`, a recording, a folder of recordings or a suite file. `limit` keeps the first episodes."""
     settings = settings.changed({"harness.goal_radius_m": SUCCESS_RADIUS_M})
     if name == "sim":
         numbers = read_seeds(seeds or DEFAULT_SEEDS)[:limit]
         open_context().free()  # a machine that cannot draw is told once, not at every episode
+        chosen = read_families(families)
         about = {"suite": name, "seeds": _as_ranges(numbers), "episodes": len(numbers)}
-        return Suite([SimTask(seed) for seed in numbers], with_simulated_sensors(settings), about)
+        if chosen != ["position"]:
+            about["families"] = ",".join(chosen)
+        tasks = [SimTask(seed, chosen[seed % len(chosen)], settings.sim.held_out) for seed in numbers]
+        return Suite(tasks, with_simulated_sensors(settings), about)
     path = Path(name).expanduser()
     if not path.exists():
         raise PreactError(f"There is no suite '{name}'. Give sim, a recording, a folder of bags or a suite file.")
-    if seeds:
-        raise PreactError(f"--seeds is for the suite sim. Use --limit to run fewer episodes of {name}.")
+    if seeds or families:
+        raise PreactError(f"--seeds and --families are for the suite sim. Use --limit to run fewer episodes of {name}.")
     episodes = list_episodes(path, settings, warn)[:limit]
     content = [(each.id, each.goal.text, each.reference_m.round(3).tolist()) for each in episodes]
     about = {
@@ -104,6 +110,15 @@ def read_seeds(text: str) -> list[int]:
     return sorted(seeds)
 
 
+def read_families(text: str) -> list[Family]:
+    """Names separated by commas, or nothing for all. They come back in one order, however they were typed."""
+    known: tuple[Family, ...] = get_args(Family)
+    typed = text.lower().replace(",", " ").split()
+    if unknown := [name for name in typed if name not in known]:
+        raise PreactError(f"There is no family '{unknown[0]}'. Choose from: {', '.join(known)}.")
+    return [family for family in known if family in typed or not typed]
+
+
 def _as_ranges(seeds: Sequence[int]) -> str:
     present = set(seeds)
     firsts, lasts = ([seed for seed in seeds if seed + step not in present] for step in (-1, 1))
@@ -113,6 +128,8 @@ def _as_ranges(seeds: Sequence[int]) -> str:
 @dataclass(frozen=True)
 class SimTask:
     seed: int
+    family: Family = "position"
+    held_out: bool = False
 
     @property
     def id(self) -> str:
@@ -123,7 +140,7 @@ class SimTask:
         return self.id  # each seed has a town of its own
 
     def sentence(self) -> str:
-        return make_scenario(self.seed).text
+        return make_scenario(self.seed, self.family, held_out=self.held_out).text
 
     @contextmanager
     def open(self, settings: Settings, kinds: frozenset[GoalKind], frame_period_s: float | None) -> Iterator[Trial]:
@@ -134,10 +151,11 @@ class SimTask:
                 "top_down": sim.top_down(world.simulator),
                 "odometry_origin": world.simulator.scenario.start,
                 "measures": sim.measures(world.simulator),
-            }
+            } | sim.task_fields(world.simulator, goal)
 
-        with closing(SimWorld(settings, self.seed, frame_period_s)) as world:
-            yield Trial(world, world.simulator.goal(kinds), settings.sim.max_decisions, details, world.on_free_space)
+        with closing(SimWorld(settings.changed({"sim.family": self.family}), self.seed, frame_period_s)) as world:
+            goal = world.simulator.goal(kinds)
+            yield Trial(world, goal, settings.sim.max_decisions, details, world.on_free_space)
 
 
 @dataclass(frozen=True)

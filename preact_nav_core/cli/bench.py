@@ -32,6 +32,12 @@ def bench(
             "--seeds", metavar="A:B", help="For sim: seeds A to B-1, or a list such as 3,7,10:20. Default: 0:60."
         ),
     ] = "",
+    families: Annotated[
+        str,
+        typer.Option(
+            "--families", metavar="A,B", help="For sim: the kinds of goal that seeds take in turn. Default: all."
+        ),
+    ] = "",
     limit: Annotated[int | None, typer.Option("--limit", min=1, metavar="N", help="Only the first N episodes.")] = None,
     jobs: Annotated[
         int | None,
@@ -57,16 +63,19 @@ def bench(
     from preact_nav_core.benchmark.suites import load_suite
     from preact_nav_core.report.benchmark import RESULTS, plots  # noqa: F401 - missing matplotlib must fail now
     from preact_nav_core.report.writer import RunWriter
-    from preact_nav_core.runs.folder import INFO, settings_implied_by
+    from preact_nav_core.runs.folder import INFO, families_implied_by, settings_implied_by
     from preact_nav_core.settings import load_settings
 
     implied = [f"{key}={value}" for key, value in settings_implied_by(out).items()]
     settings = load_settings(profile, [*implied, *(pairs or ())])
+    families = families or (families_implied_by(out) if suite == "sim" else "")
     names = read_methods(methods, settings)
     if cache and cache.is_file():
         raise PreactError(f"--cache {cache} is a file. Give a folder, such as an earlier run's.")
     with ProgressBar("Listing the episodes") as progress:
-        chosen = load_suite(suite, settings, seeds, limit, lambda warning: progress.say(f"Warning: {warning}"))
+        chosen = load_suite(
+            suite, settings, seeds, limit, lambda warning: progress.say(f"Warning: {warning}"), families
+        )
         planned = runner.plan(chosen, names)
     if (out / RESULTS).exists() and not (out / INFO).exists():
         raise PreactError(f"{out} already holds '{RESULTS}', a name that a run needs. Give --out a new folder.")
@@ -94,7 +103,7 @@ def _show(progress: ProgressBar, line: "EpisodeRecord") -> None:
         progress.say(f"Warning: {line['method']} failed on {line['id']}: {line['reason']}")
     elif unanswered := line.get("unanswered_calls"):
         progress.say(f"Warning: the VLM was late or dead at {unanswered} calls of {line['method']} on {line['id']}.")
-    ending = "arrived" if line["success"] else line["outcome"].replace("stopped", "stopped elsewhere")
+    ending = line["outcome"].replace("stopped", "arrived" if line["success"] else "stopped elsewhere")
     progress.advance(f"{line['id']}, {line['method']}: {ending}")
 
 

@@ -37,7 +37,7 @@ def score(
     if as_json:
         print(json.dumps(_as_json(analysis), indent=2))
         return
-    tables = [scores.means(analysis), scores.differences(analysis)]
+    tables = [scores.means(analysis), scores.differences(analysis), scores.by_family(analysis)]
     tables += [scores.by_group(analysis, partition) for partition in ("route", "length", "turning")]
     print("\n".join(table.markdown() for table in tables if table.rows), end="")
 

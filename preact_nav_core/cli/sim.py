@@ -28,12 +28,12 @@ def sim(
     from preact_nav_core.settings import load_settings
     from preact_nav_core.worlds.sim.episode import episode_id, run_episode
     from preact_nav_core.worlds.sim.graphics import open_context
-    from preact_nav_core.worlds.sim.scenario import make_scenario
+    from preact_nav_core.worlds.sim.scenario import scenario_for
     from preact_nav_core.worlds.sim.simulator import with_simulated_sensors
 
     # Everything that can be refused is, before the models load.
     settings = with_simulated_sensors(load_settings(profile, pairs or ()))
-    own_text = make_scenario(seed).text
+    own_text = scenario_for(seed, settings.sim).text
     text = own_text if goal is None else Goal(goal).text
     scored, method = text == own_text, settings.harness.method
     check_words(settings, text)

@@ -40,6 +40,11 @@ class Pose:
         """Odometry (x, y) points to (right, forward)."""
         return np.asarray((np.asarray(world_m, dtype=float) - self.position_m) @ self.axes.T)
 
+    def moved(self, local_m: ArrayLike) -> "Pose":
+        """At this local point, with the same heading."""
+        x_m, y_m = self.to_world(local_m).tolist()
+        return Pose(x_m, y_m, self.yaw_rad)
+
     def distance_to(self, world_m: ArrayLike) -> float:
         return float(np.linalg.norm(np.asarray(world_m) - self.position_m))
 

@@ -4,18 +4,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, runtime_checkable
 
+import numpy as np
+
 from preact_nav_core.errors import PreactError
-from preact_nav_core.geometry import Action, Floats, Pose
+from preact_nav_core.geometry import Action, Floats
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.loop import Harness
 from preact_nav_core.harness.records import Decision
 from preact_nav_core.harness.release import ONLOOKING
 from preact_nav_core.observation import Frame
+from preact_nav_core.planning.stall import Stall
 
-Outcome = Literal["stopped", "not_found", "out_of_decisions", "off_route", "collided", "blocked", "cancelled", "error"]
+Outcome = Literal[
+    "stopped", "not_found", "ambiguous", "out_of_decisions", "off_route", "collided", "blocked", "cancelled", "error"
+]
 
 SUCCESS_RADIUS_M = 3.0  # a scored episode succeeds by stopping this near to its goal, as in the paper
-_PROGRESS_M = 0.25  # less than the shortest action that is worth driving
 
 
 @dataclass(frozen=True)
@@ -98,8 +102,18 @@ class ScoredWorld(World, Protocol):
         """Where the robot has really been."""
 
 
+def has_visited(path_m: Floats, stops_m: Sequence[Sequence[float]]) -> bool:
+    """Whether the path comes within the radius of success of each in turn."""
+    for stop_m in stops_m:
+        near = np.flatnonzero(np.linalg.norm(path_m - stop_m, axis=1) <= SUCCESS_RADIUS_M)
+        if not len(near):
+            return False
+        path_m = path_m[near[0] :]
+    return True
+
+
 def navigate(world: World, harness: Harness, max_decisions: int, on_decision: Callable[[Decision], None]) -> Ending:
-    stall, decisions = _Stall(), 0
+    stall, decisions = Stall(), 0
     real_time = isinstance(world, RealTimeWorld) and world.real_time
     try:
         while decisions < max_decisions + _resumes(world):  # each pause costs the action that it cut short
@@ -144,6 +158,8 @@ def _end_if_over(world: World, harness: Harness, decision: Decision, stalled: bo
     _require_live_vlm(harness, decision)
     if decision.stopped and harness.use != "open_loop":  # a recording goes on
         raise EpisodeOver("stopped", "Arrived.")
+    if decision.ambiguous and harness.use not in ONLOOKING:
+        raise EpisodeOver("ambiguous", decision.ambiguous)
     if decision.not_found and harness.use not in ONLOOKING:
         raise EpisodeOver("not_found", decision.not_found)
     if stalled and harness.use not in ONLOOKING:
@@ -159,17 +175,3 @@ def _require_live_vlm(harness: Harness, decision: Decision) -> None:
         for call in decision.context.calls:
             if call.failure in ("late", "dead"):
                 raise PreactError(call.error)
-
-
-class _Stall:
-    """Counts decisions made on one spot since the last pause."""
-
-    def __init__(self) -> None:
-        self._spot: Pose | None = None
-        self._decisions = self._resumes = 0
-
-    def count(self, pose: Pose, resumes: int) -> int:
-        if self._spot is None or self._spot.distance_to(pose.position_m) > _PROGRESS_M or resumes != self._resumes:
-            self._spot, self._decisions, self._resumes = pose, 0, resumes
-        self._decisions += 1
-        return self._decisions

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from preact_nav_core.geometry import Action, Pose
 from preact_nav_core.harness.records import Context
-from preact_nav_core.language import Instruction, NotUnderstoodError, echo_thing
+from preact_nav_core.language import Instruction, NotUnderstoodError, echo_step, echo_thing
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Goal
 from preact_nav_core.perception.measurement import Search
 from preact_nav_core.planning.abilities import as_followed
 from preact_nav_core.planning.goal_checker import Arrival, GoalChecker
+from preact_nav_core.planning.guidance import Guidance, Lane
 from preact_nav_core.planning.progress import Progress
 from preact_nav_core.planning.search_limit import SearchLimit
 from preact_nav_core.settings.navigation import HarnessSettings
@@ -28,9 +29,10 @@ class Errand:
                 self._instruction = as_followed(read(goal.text))
             except NotUnderstoodError as refusal:
                 self._refusal = refusal
-        self._progress = Progress(settings, self._instruction)
+        self._progress = Progress(settings, self._instruction, has_hint=goal.position_m is not None)
         self._checker = GoalChecker(settings, goal, self._progress)
         self._policy_stops = False
+        self._finished = ""  # the step that this decision has ended, in words
         self._begin_step()
 
     def search(self, pose: Pose) -> Search | None:
@@ -45,8 +47,10 @@ class Errand:
     def update(self, pose: Pose) -> None:
         """Call it once the map is up to date."""
         self._is_new_step = False
-        self._progress.judge_places(pose, self._map)
+        self._progress.update(pose, self._map)
+        self._finished = ""
         if place_m := self._checker.check_step(pose, self._map.places):
+            self._finished = echo_step(self._progress.step)
             self._progress.advance(pose, place_m)
             self._begin_step()
             self._progress.judge_places(pose, self._map)
@@ -54,7 +58,7 @@ class Errand:
     def put_in(self, context: Context) -> Context:
         wanted = self._progress.wanted
         subject = wanted.subject if wanted else ""
-        return replace(context, instruction=self._instruction, wanted=subject, aim_m=self._progress.aim_m)
+        return replace(context, instruction=self._instruction, wanted=subject, guidance=self._guidance())
 
     def check_arrival(self, pose: Pose, policy_score: float | None) -> Arrival:
         """The policy's first answer comes before any move, and shows whether the words are ours to follow."""
@@ -63,9 +67,18 @@ class Errand:
             raise self._refusal
         return self._checker.check(pose, self._map.places, policy_score)
 
+    def why_ambiguous(self, pose: Pose, arrival: Arrival) -> str:
+        thing = self._progress.step.thing
+        if arrival.rival is None or thing is None:
+            return ""
+        return (
+            f"The goal is ambiguous: {echo_thing(thing)} fits this place, and one "
+            f"{pose.distance_to(arrival.rival.position_m):.0f} m away as well. Add its side, its order or a neighbour."
+        )
+
     def cut_at_aim(self, action: Action | None) -> Action | None:
         aim_m = self._progress.aim_m
-        if action is None or aim_m is None or self._policy_stops:
+        if action is None or aim_m is None or self._policy_stops or self._progress.step.do != "go":
             return action
         return action.cut(action.pose.distance_to(aim_m))
 
@@ -80,8 +93,20 @@ class Errand:
         limit = self._limit.reached(pose, stamp_s, has_begun=places.is_near_hint(pose), has_lead=has_lead)
         if not limit:
             return ""
-        what = echo_thing(progress.step.thing) if progress.step.thing else "the place in the picture"
+        what = "a junction" if progress.seeks_junction else "the place in the picture"
+        what = echo_thing(progress.step.thing) if progress.step.thing else what
         return f"The robot did not find {what} {limit}. Raise that limit, or give a rough position."
+
+    def _guidance(self) -> Guidance:
+        progress = self._progress
+        course = progress.course
+        return Guidance(
+            echo_step(progress.step) if self._instruction else "",
+            self._finished,
+            progress.aim_m,
+            Lane(course.pose, course.kerb_m) if course else None,
+            is_passing=progress.step.do == "pass",
+        )
 
     def _begin_step(self) -> None:
         progress = self._progress

@@ -124,6 +124,7 @@ class Harness:
             timings_s=trace.seconds,
             warnings=(*_failures(context), *trace.warnings),
             not_found=self.errand.check_search(frame.pose, frame.stamp_s),
+            ambiguous=self.errand.why_ambiguous(frame.pose, arrival),
             goal_picture=arrival.picture if arrival.arrived else None,
         )
         return self._last

@@ -8,6 +8,7 @@ from preact_nav_core.geometry import Action, Image, Mask
 from preact_nav_core.language import Instruction
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Frame, Goal, Observation
+from preact_nav_core.planning.guidance import Guidance
 from preact_nav_core.vlm.protocol import Failure, ModelCall, Reading
 
 Verdict = Literal["SUPPORTED", "CONTRADICTED", "UNRESOLVED"]
@@ -126,7 +127,7 @@ class Context:
     subgoal: Subgoal | None = None  # when establishing, the one that was just closed
     instruction: Instruction | None = None  # the goal's words, as they were read
     wanted: str = ""  # the thing that is looked for now
-    aim_m: tuple[float, float] | None = None  # or else where the current step ends
+    guidance: Guidance = field(default_factory=Guidance)
     map: Map | None = None  # the robot's own, which goes on changing after this decision
     calls: list[ModelCall] = field(default_factory=list)  # the reasoner appends each VLM call
     listener: Listener | None = None  # for an `Anticipating` reasoner to call while a review is being written
@@ -150,6 +151,7 @@ class Decision:
     timings_s: dict[str, float]  # by stage
     warnings: tuple[str, ...] = ()
     not_found: str = ""  # why the search is over, if it is
+    ambiguous: str = ""  # why it cannot choose between two places, if it cannot
     goal_picture: Image | None = None  # on arrival, the best view of what was taken for the goal
 
     @property

@@ -31,7 +31,7 @@ class Costmap:
     def __init__(self) -> None:
         self._ground = RollingGrid(_KEPT_M)
         self._near = RollingGrid(_KEPT_M)  # measured from close by, which a distant view must not overrule
-        self._close = RollingGrid(_NEAR_M)
+        self._close = RollingGrid(_KEPT_M)
         self._once_free = RollingGrid(_KEPT_M)
         self._searched = RollingGrid(_KEPT_M)
         self._recent = RollingGrid(_RECENT_M)
@@ -70,23 +70,27 @@ class Costmap:
             for kind in (Cell.BLOCKED, Cell.DROP):
                 grid.forget(kind, before_s)
 
-    def seen_from(self, pose: Pose) -> FreeSpace:
-        space = self._ground.seen_from(pose, _VIEW_M)
-        near = self._near.seen_from(pose, _VIEW_M).cells
+    def seen_from(self, pose: Pose, reach_m: float = _VIEW_M) -> FreeSpace:
+        space = self._ground.seen_from(pose, reach_m)
+        near = self._near.seen_from(pose, reach_m).cells
         np.copyto(space.cells, near, where=near != Cell.UNKNOWN)
 
         # Something that came to stand on open ground, and has not been seen lately, is taken to have moved on.
-        was_free = self._once_free.seen_from(pose, _VIEW_M).cells == Cell.FREE
-        seen_lately = self._recent.seen_from(pose, _VIEW_M).cells == Cell.BLOCKED
+        was_free = self._once_free.seen_from(pose, reach_m).cells == Cell.FREE
+        seen_lately = self._recent.seen_from(pose, reach_m).cells == Cell.BLOCKED
         space.cells[(space.cells == Cell.BLOCKED) & was_free & ~seen_lately] = Cell.ASSUMED
 
         if self.guard_hazards:
-            guarded = self.guard_hazards.seen_from(pose, _VIEW_M).cells
+            guarded = self.guard_hazards.seen_from(pose, reach_m).cells
             np.copyto(space.cells, guarded, where=guarded != Cell.UNKNOWN)
         for world_m, stamp_s in self._unseen_obstacles:
             if space.stamp_s - stamp_s < _UNSEEN_OBSTACLE_S:
                 space.mark(pose.to_local([world_m]), Cell.BLOCKED)
         return space
+
+    def seen_close(self, pose: Pose) -> Mask:
+        """The cells of `seen_from` that have been measured from so near that a kerb is never mistaken."""
+        return np.asarray(self._close.seen_from(pose, _VIEW_M).cells != Cell.UNKNOWN)
 
     def searched(self, pose: Pose) -> Mask:
         """The cells of `seen_from` where the goal would have been recognised."""

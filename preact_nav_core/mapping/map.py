@@ -78,6 +78,8 @@ class Map:
             places = self.places_of(other) if other else self.places
             places.recall((_of(other, detections), view.pose, view.stamp_s) for view, detections in recalled)
             places.update(_of(other, measurement.detections), space.pose, space.stamp_s)
+        for places in (self.places, *self._others.values()):
+            places.settle(space)
 
     def _clear_if_shut_in(self, space: FreeSpace) -> None:
         """As Nav2's recovery does. What closes the only way may have been false, or have left since."""

@@ -69,7 +69,7 @@ class Odometer:
         """The pose is not finite if the transform is not."""
         if not math.isfinite(transform.sum()):
             return Pose(math.nan, math.nan, math.nan), None
-        pose = transform @ self._child_from_base
+        pose: Floats = transform @ self._child_from_base
         if not (self._are_axes_fixed or (self._are_axes_known and self._is_upright(pose))):
             self._axes, self._are_axes_known = self._upright_axes(pose)[0], True
         pose = self._axes.as_ros(pose)

@@ -25,6 +25,9 @@ class Appearance(NamedTuple):
     subject: str  # all that can be seen of it
     kind: str  # the same without colours or details
     contrasts: tuple[Contrast, ...] = ()
+    name: str = ""  # to be read on a sign
+    number: str = ""
+    has_looks: bool = False  # the words give or exclude a colour or a detail, which no sign can vouch for
 
 
 def appearance_of(thing: Thing) -> Appearance:
@@ -36,10 +39,13 @@ def appearance_of(thing: Thing) -> Appearance:
 
     # A neighbour is not the thing, though the bakery fits "the shop next to the bakery". A door of it is a part of it.
     neighbours = [other for relation in thing.relations for other in relation.others if other.words not in subject]
-    contrasts = [_unlike(subject, other) for other in (*thing.exclusions, *neighbours)]
+    unlike = [other for other in (*thing.exclusions, *neighbours) if not (other.name or other.number)]
+    contrasts = [_unlike(subject, other) for other in unlike]
     if others := _recoloured(subject):
         contrasts.append(Contrast((subject,), others))
-    return Appearance(subject, kind, tuple(contrasts))
+    variants = [other for other in thing.exclusions if other.kind == thing.kind]
+    has_looks = any(each.colours or each.attributes for each in (thing, *variants))
+    return Appearance(subject, kind, tuple(contrasts), thing.name, thing.number, has_looks)
 
 
 def _unlike(subject: str, excluded: Thing) -> Contrast:

@@ -116,7 +116,7 @@ class GroundFinder:
     def _named(self, rgb: Image, features: Floats) -> Floats:
         """Each patch's probabilities of paving, crossing and road. SigLIP's patches are noisy, so they are
         averaged over the patches that are alike to DINOv2 and in colour."""
-        words = np.vstack([*map(self._embedder.things, SURFACES), self._embedder.things(ABOVE_GROUND)])
+        words = np.vstack([*map(self._embedder.vocabulary, SURFACES), self._embedder.vocabulary(ABOVE_GROUND)])
         patches = self._embedder.patches(rgb, _rows(rgb, _NAMED_COLUMNS), _NAMED_COLUMNS)
         logits = self._embedder.scale * patches @ words.T
         shares = np.add.reduceat(softmax(logits, axis=-1), np.cumsum([0, *map(len, SURFACES)]), axis=-1)

@@ -1,5 +1,6 @@
 """How well embeddings fit a goal's words or picture."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
@@ -7,7 +8,7 @@ from scipy.special import logsumexp
 
 from preact_nav_core.geometry import Floats, Image
 from preact_nav_core.perception.appearance import Appearance
-from preact_nav_core.perception.vocabulary import STREET_THINGS
+from preact_nav_core.perception.vocabulary import BUILDINGS, GENERALITIES, OBJECTS, Synonyms
 
 if TYPE_CHECKING:
     from preact_nav_core.perception.siglip import Embedder
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
 # By trial on development towns, with SigLIP 2 base. Cosines:
 _SYNONYM = 0.945  # of two phrases for one thing
 _NEAREST_SYNONYM = 0.9  # enough for the one street thing that is most like the goal
-_SHARED_WORD = 0.015  # what one word in common adds, as in "ticket machine" and "vending machine"
+_SHARED_WORD = 0.015  # what one word in common adds, as "machine" does to any two
+_BUILDING = 0.03  # the lead of the nearest word for a building, plus that of their mean
 _SAME_PLACE = 0.8  # of two pictures of one place
 # Logits:
 _LEAST_PLAUSIBLE = -5.0  # SigLIP's own logit is low even for a true match
@@ -33,7 +35,7 @@ class Match(Protocol):
 
 
 class WordMatch:
-    def __init__(self, embedder: "Embedder", wanted: Appearance) -> None:
+    def __init__(self, embedder: "Embedder", wanted: Appearance, rivals: Sequence[Synonyms]) -> None:
         contrasted = (phrase for contrast in wanted.contrasts for side in contrast for phrase in side)
         phrases = tuple(dict.fromkeys((wanted.subject, wanted.kind, *contrasted)))
         embeddings = dict(zip(phrases, embedder.things(phrases), strict=True))
@@ -41,11 +43,14 @@ class WordMatch:
         def scaled(some: tuple[str, ...]) -> Floats:
             return np.asarray(embedder.scale * np.array([embeddings[phrase] for phrase in some]))
 
-        street = embedder.things(STREET_THINGS)
+        street = embedder.vocabulary(tuple(names[0] for names in rivals))
         words = set(wanted.kind.split())
-        shares_a_word = np.array([not words.isdisjoint(other.split()) for other in STREET_THINGS])
+        shares_a_word = np.array([not words.isdisjoint(names[0].split()) for names in rivals])
         likeness = street @ embeddings[wanted.kind] - _SHARED_WORD * shares_a_word
         synonym = likeness >= min(_SYNONYM, max(likeness.max(), _NEAREST_SYNONYM))
+        synonym |= [
+            any(_is_kind_of(wanted.kind, name) or _is_kind_of(name, wanted.kind) for name in names) for names in rivals
+        ]
         synonym[likeness.argmin()] = False  # another model may find all phrases alike, and one rival must be left
 
         self._subject, self._kind = scaled((wanted.subject, wanted.kind))
@@ -65,6 +70,17 @@ class WordMatch:
         for wanted, unwanted in self._contrasts:
             tests.append(_CONTRAST_WEIGHT * (_best(crops, wanted) - _best(crops, unwanted)) + _CONTRAST_BIAS)
         return np.asarray(np.min(tests, axis=0))
+
+
+def is_building(embedder: "Embedder", kind: str) -> bool:
+    own = embedder.things((kind,))[0]
+    building, other = (embedder.vocabulary(words) @ own for words in (BUILDINGS, OBJECTS))
+    return bool(building.max() - other.max() + building.mean() - other.mean() > _BUILDING)
+
+
+def _is_kind_of(phrase: str, other: str) -> bool:
+    """A traffic cone is a cone. But any machine would pass for a ticket machine if "machine" were no rival."""
+    return phrase == other or (phrase.endswith(f" {other}") and other not in GENERALITIES)
 
 
 def _best(crops: Floats, phrases: Floats) -> Floats:

@@ -14,6 +14,7 @@ from preact_nav_core.perception.scene import Scene
 # depth: the camera measured it. ground: from where the thing meets level ground in the picture.
 # guess: it lies past what either can tell, so only the bearing is known.
 RangeSource = Literal["depth", "ground", "guess"]
+LOCATED_M2 = 6.0  # a guess with less variance tells one shop front from the next
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,14 @@ class Detection:
     log_odds: float  # that it is what was looked for
     other: Appearance | None = None  # what that was, if one of the search's others
     picture: Image | None = field(default=None, compare=False)  # what is in the box
+    text: str = ""  # of the sign, if it was found by one
+    is_wide: bool = True  # it is a building, or may be
+    share_in_view: float = 1.0
 
     @property
     def local_m(self) -> Floats:
         """(right, forward)."""
-        return self.range_m * np.array([math.sin(self.bearing_rad), math.cos(self.bearing_rad)])
+        return np.array([self.range_m * math.sin(self.bearing_rad), self.range_m * math.cos(self.bearing_rad)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +56,26 @@ class Band(NamedTuple):
     scene: Scene
 
 
-@dataclass(frozen=True, eq=False)
+class Sign(NamedTuple):
+    """A line of text."""
+
+    text: str
+    confidence: float
+    position_m: Floats  # local (right, forward, up)
+    range_variance_m2: float
+    range_source: RangeSource
+
+    @property
+    def is_located(self) -> bool:
+        return self.range_source != "guess" or self.range_variance_m2 < LOCATED_M2
+
+
+@dataclass(eq=False)
 class View:
-    """All of a frame that is needed to look for any thing in it, packed to be kept."""
+    """All of a frame that is needed to look for any thing in it, packed to be kept.
+
+    The band and the signs are filled in when a goal first needs them.
+    """
 
     pose: Pose
     stamp_s: float
@@ -62,7 +83,8 @@ class View:
     camera: Camera
     has_depth: bool
     scene: Scene
-    band: Band
+    band: Band | None = None
+    signs: tuple[Sign, ...] | None = None
 
 
 class Recollection(NamedTuple):

@@ -1,5 +1,6 @@
 """Runs the networks once for each decision. The policy, the reasoner and the sandbox share the result."""
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 from preact_nav_core.geometry.free_space import Cell, FreeSpace
@@ -8,12 +9,20 @@ from preact_nav_core.perception.detector import Detector
 from preact_nav_core.perception.level_ground import from_ground_labels
 from preact_nav_core.perception.measurement import Measurement, Search
 from preact_nav_core.perception.ranges import view_of
-from preact_nav_core.perception.vocabulary import STREET_THINGS
+from preact_nav_core.perception.vocabulary import BUILDINGS, OBJECTS, rivals
 from preact_nav_core.settings import Settings
 
 if TYPE_CHECKING:
     from preact_nav_core.perception.ground import GroundFinder
+    from preact_nav_core.perception.ocr import LineReader
     from preact_nav_core.perception.siglip import Embedder
+
+
+@cache
+def _line_reader() -> "LineReader":
+    from preact_nav_core.perception.ocr import LineReader
+
+    return LineReader()
 
 
 class Perceiver:
@@ -29,7 +38,12 @@ class Perceiver:
     def load(self) -> None:
         """Load the networks now, and not during the first decision."""
         if not self._unread:
-            self._embedder().things(STREET_THINGS)
+            for words in (
+                tuple(names[0] for names in rivals(self._settings.perception.labels_from)),
+                BUILDINGS,
+                OBJECTS,
+            ):
+                self._embedder().vocabulary(words)
         source = self._settings.guard.range_source
         if source == "camera" or (source == "scan" and not self._unread):
             self._ground_finder()
@@ -41,7 +55,8 @@ class Perceiver:
         ground = self._measure_ground(frame)
         if search is None or self._unread:
             return ground
-        self._detector = self._detector or Detector(self._embedder())
+        if self._detector is None:
+            self._detector = Detector(self._embedder(), rivals(self._settings.perception.labels_from), _line_reader)
         return self._detector(frame, ground, search)
 
     def _measure_ground(self, frame: Frame) -> Measurement:

@@ -1,17 +1,22 @@
 """SigLIP: words, crops and every patch of an image, in one embedding space."""
 
+import hashlib
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import batched
 
 import cv2
 import numpy as np
 
-from preact_nav_core.devices import Placement, pretrained, torch, transformers
+from preact_nav_core.devices import Placement, assets_folder, pretrained, torch, transformers
 from preact_nav_core.geometry import Floats, Image
 
 PATCH = 16
 _CROP_PIXELS = 160  # half the work of the native 224, and signs stay readable
+_BATCH = 32
+_SAME_WEIGHTS = 0.999  # the cosine of two embeddings of one phrase
 _TEXT_TOKENS = 64  # it was trained on texts padded to this length
 
 
@@ -24,7 +29,24 @@ class Embedder:
         self._tokenizer_lock = threading.Lock()
         self._placement = placement
         self.scale, self.bias = self._model.logit_scale.float().exp().item(), self._model.logit_bias.item()
-        self.things = lru_cache(maxsize=32)(self._things)
+        self.things = lru_cache(maxsize=64)(self._things)
+        self.vocabulary = lru_cache(maxsize=16)(self._vocabulary)
+        self._name = name
+
+    def _vocabulary(self, phrases: tuple[str, ...]) -> Floats:
+        """As `things`, but kept on disk: hundreds of phrases take a CPU a minute."""
+        digest = hashlib.sha256(repr((self._name, phrases)).encode()).hexdigest()[:16]
+        path = assets_folder() / f"words-{digest}.npy"
+        first = self.things(phrases[:1])[0]
+        with suppress(OSError, ValueError, EOFError):
+            kept: Floats = np.load(path)
+            if kept[0] @ first > _SAME_WEIGHTS:
+                return kept
+        embeddings = np.vstack([self._things(batch) for batch in batched(phrases, _BATCH)])
+        with suppress(OSError):  # a robot's disk may be read-only
+            path.parent.mkdir(parents=True, exist_ok=True)
+            np.save(path, embeddings)
+        return embeddings
 
     def _things(self, phrases: tuple[str, ...]) -> Floats:
         captions = [f"a photo of a {phrase}." for phrase in phrases]

@@ -1,20 +1,39 @@
 """The words that SigLIP is asked about, whatever the goal."""
 
-# What else a street holds. A match counts only if the goal fits better than all of these.
-_STREET = """
-sidewalk, road, street, zebra crossing, sky, wall, brick wall, building, house, apartment windows, front door, gate,
-fence, stairs, tree, hedge, lawn, flower planter, parked car, van, bus, bicycle, motorbike, person, dog, bench,
-trash can, lamp post, bollard, traffic light, road sign, traffic cone, road barrier, scaffolding, billboard, statue,
-fountain, fire hydrant, parking meter, mailbox, telephone booth, bus stop, vending machine, atm, parcel locker,
-newsstand, food stall, bakery, cafe, restaurant, bar, pizzeria, grocery store, butcher, pharmacy, bank, hotel, florist,
-bookstore, clothing store, shoe store, jewellery store, hairdresser, laundry, hardware store, electronics store,
-toy store, pet store, gift shop, optician, clinic, gym, music store, church, school, museum
-"""
-STREET_THINGS = tuple(thing.strip() for thing in _STREET.split(","))
-ABOVE_GROUND = STREET_THINGS[STREET_THINGS.index("sky") : STREET_THINGS.index("newsstand")]
+from functools import cache
+
+# A match counts only if the goal fits better than what lies behind any thing, and than words that fit nearly any.
+SCENERY = (
+    "sidewalk", "road", "street", "zebra crossing", "sky", "wall", "brick wall", "building", "house",
+    "apartment windows", "front door", "fence", "tree", "hedge", "lawn", "parked car", "van", "bus", "bicycle",
+    "person", "dog", "lamp post", "road sign", "road barrier", "billboard",
+)  # fmt: skip
+GENERALITIES = ("shop", "shop front", "store window", "machine", "box", "cabinet", "street furniture", "object", "sign",
+                "booth", "pole")  # fmt: skip
+ABOVE_GROUND = SCENERY[SCENERY.index("sky") :] + GENERALITIES
+
+# A goal is a building if its words are nearer to the first of these than to the second.
+BUILDINGS = ("shop", "restaurant", "building", "office", "store", "business premises")
+OBJECTS = ("object", "machine", "street furniture", "box", "vehicle", "door", "person", "pole", "tree", "sign")
+
 # Pavement, crossing and road.
 SURFACES = (
     ("paved sidewalk", "paving stones", "footpath", "pavement tiles", "kerb"),
     ("zebra crossing", "crosswalk stripes"),
     ("asphalt road", "tarmac", "road markings"),
 )
+
+_IMAGENET_CLASSES, _IMAGENET_ARTEFACTS = 1000, slice(398, 921)  # the rest are animals, food and landscapes
+
+Synonyms = tuple[str, ...]
+
+
+@cache
+def rivals(labels_from: str) -> tuple[Synonyms, ...]:
+    """What else a thing may be: the words above, and the classes of an image classifier, whose weights are not read."""
+    from preact_nav_core.devices import pretrained, transformers
+
+    labels = list(pretrained(transformers.AutoConfig, labels_from).id2label.values()) if labels_from else []
+    if len(labels) == _IMAGENET_CLASSES:
+        labels = labels[_IMAGENET_ARTEFACTS]
+    return tuple(tuple(label.lower().split(", ")) for label in (*SCENERY, *GENERALITIES, *labels))

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from preact_nav_core.language import Instruction, NotUnderstoodError, Step, Thing, echo, echo_step, echo_thing
+from preact_nav_core.language.steps import LAST
+from preact_nav_core.planning.legs import landmark_of
 
 _BACKDROPS = ("building", "wall")  # too large to have one place
+_ALONG = ("before", "after")
 _ADVICE = "Name the place by its looks, its side or a neighbour, or give its position."
 
 
@@ -19,8 +22,8 @@ def as_followed(instruction: Instruction) -> Instruction:
 def inability(instruction: Instruction) -> str:
     """The first thing in it that the robot cannot do, with the remedy, or ""."""
     steps = instruction.steps
-    for step, before in zip(steps, [None, *steps], strict=False):
-        if what := next(_inabilities(step, before), None):
+    for step, before, after in zip(steps, [None, *steps], [*steps[1:], None], strict=False):
+        if what := next(_inabilities(step, before, after), None):
             return f'The robot cannot {what}, as in "{echo_step(step)}". {_ADVICE}'
     return ""
 
@@ -52,34 +55,52 @@ def _without_scenery(thing: Thing) -> tuple[Thing, list[str]]:
     return replace(thing, side=None, relations=tuple(kept)), scenery
 
 
-def _inabilities(step: Step, before: Step | None) -> Iterator[str]:
-    if step.do == "turn" or step.turn_round_first:
-        yield "follow turns"
-    if step.where not in ("at", "in_front_of", "before") or step.beside or step.offset_m:
+def _inabilities(step: Step, before: Step | None, after: Step | None) -> Iterator[str]:
+    thing = step.thing
+    if step.do == "turn":
+        yield from _unclear_in_turn(step, before, after)
+    elif step.where in ("behind", "opposite") or step.beside or (step.offset_m and step.where not in _ALONG):
         yield "choose where it stands by a thing"
-    if step.thing:
-        if step.distance_m:
-            yield "tell things apart by their distance"
-        yield from _unseen_in(step.thing)
+    if thing and step.distance_m:
+        yield "tell things apart by their distance"
+    if thing and thing.is_junction:
+        yield from _unseen_in_junction(step, thing)
+    elif thing:
+        yield from _unseen_in(thing)
     elif step.do == "stop":
-        if before is None or before.do == "pass":
+        if before is None or before.do in ("pass", "turn"):
             yield "tell where that is"
-    elif not step.distance_m:
+    elif step.do != "turn" and not step.distance_m:
         yield "tell how far that is"
 
 
+def _unclear_in_turn(step: Step, before: Step | None, after: Step | None) -> Iterator[str]:
+    if step.distance_m or step.offset_m:
+        yield "tell junctions apart by their distance"
+    if before is None and step.thing is None and after and after.distance_m:
+        yield "tell a turn on the spot from one at the next junction"
+
+
+def _unseen_in_junction(step: Step, junction: Thing) -> Iterator[str]:
+    if junction.ordinal == LAST:
+        yield "tell where a street ends"
+    if junction.name or junction.number or junction.exclusions or junction.across_street:
+        yield "tell junctions apart in that way"
+    if step.do != "turn" and (step.offset_m or step.where == "after"):
+        yield "choose where it stands by a junction"
+    if landmark := landmark_of(junction):
+        is_plain = all(each.kind == "next_to" and not each.negated for each in junction.relations)
+        if (junction.ordinal or 1) > 1 or len(junction.relations) > 1 or not is_plain or landmark.is_junction:
+            yield "tell junctions apart in that way"
+        yield from _unseen_in(landmark)
+
+
 def _unseen_in(thing: Thing) -> Iterator[str]:
-    if thing.is_junction:
-        yield "find junctions"
-    if thing.number:
-        yield "read numbers"
-    if thing.ordinal not in (None, 1):
-        yield "count things"
-    for relation in thing.relations:
-        if relation.negated or relation.side or relation.kind == "behind":
-            yield "check that relation"
+    if thing.ordinal == LAST:
+        yield "tell which is the last"
+    if (thing.ordinal or 1) > 1 and any(relation.kind == "before" for relation in thing.relations):
+        yield "count backwards"
     neighbours = [other for relation in thing.relations for other in relation.others]
     for other in (*neighbours, *thing.exclusions):
         if other.side or other.across_street is not None or other.relations or other.ordinal:
             yield f"check where {echo_thing(other)} is"
-        yield from _unseen_in(other)

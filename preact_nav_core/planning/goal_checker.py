@@ -1,15 +1,20 @@
 """The one place where arrival is decided, for every mode and policy."""
 
+import math
 from typing import NamedTuple
 
 from preact_nav_core.geometry import Image, Pose
 from preact_nav_core.mapping.places import Places
 from preact_nav_core.observation import Goal, Sighting
+from preact_nav_core.planning.conditions import is_located
 from preact_nav_core.planning.progress import Progress
+from preact_nav_core.planning.stall import Stall
 from preact_nav_core.settings.navigation import HarnessSettings
 
 _NEARING_M = 0.1  # in one decision; more than odometry jitters
 _AT_THE_AIM_M = 0.4  # a shorter move is not worth driving
+_AT_A_CORNER_M, _AT_A_JUNCTION_M = 1.2, 3.0  # to stop there, and to turn or go on
+_AS_LIKELY, _MUCH_FARTHER = 0.1, 2.0
 _MOVED_M = 0.9  # more than the robot backs out, or shuffles at an obstacle
 _PATIENCE_DECISIONS = 3  # a robot that is held has yet to look for a way round
 
@@ -18,6 +23,7 @@ class Arrival(NamedTuple):
     arrived: bool
     score: float
     picture: Image | None = None  # of the place that was taken for the goal
+    rival: Sighting | None = None  # another place that fits as well, so that the goal is ambiguous
 
 
 class GoalChecker:
@@ -26,7 +32,10 @@ class GoalChecker:
     def __init__(self, settings: HarnessSettings, goal: Goal, progress: Progress) -> None:
         self._settings, self._goal, self._progress = settings, goal, progress
         self._last_pose: Pose | None = None
+        self._here: Sighting | None = None  # the best place, if the robot is at it
         self._decisions_standing = 0
+        self._stall = Stall()
+        self._looked_at: set[int] = set()  # places that fit, and have been reached
 
     def check_step(self, pose: Pose, places: Places) -> tuple[float, float] | None:
         """The place at which a step before the last has been finished, if it has."""
@@ -34,14 +43,12 @@ class GoalChecker:
         if progress.is_last:
             return None
         if aim_m := progress.aim_m:
-            left_m, is_behind = pose.distance_to(aim_m), pose.to_local(aim_m)[1] < 0
-            within_m = self._settings.goal_radius_m if is_behind else _AT_THE_AIM_M
-            return aim_m if left_m <= within_m else None
+            return aim_m if self._is_at(aim_m, pose) else None
 
         best = next(iter(places.sightings), None)
         is_done = self._check_places(pose, places, None).arrived
         if best and progress.step.do == "pass" and best.probability >= self._settings.stop_threshold:
-            is_done = is_done or (_is_sure(best) and pose.distance_to(best.position_m) < self._settings.next_to_m)
+            is_done = is_done or self._is_passing(best, pose)
         return best.position_m if best and is_done else None
 
     def check(self, pose: Pose, places: Places, policy_score: float | None) -> Arrival:
@@ -54,7 +61,54 @@ class GoalChecker:
         if not self._progress.is_last:
             score = policy_score or 0.0  # a policy with a stop of its own has read the whole sentence
             return Arrival(score >= self._settings.stop_threshold, score)
-        return self._check_places(pose, places, policy_score)
+        arrival = self._check_places(pose, places, policy_score)
+        return arrival if policy_score is not None else self._compared(arrival, places)
+
+    def _is_at(self, aim_m: tuple[float, float], pose: Pose) -> bool:
+        left_m, is_behind = pose.distance_to(aim_m), pose.to_local(aim_m)[1] < 0
+        if self._progress.seeks_junction:
+            return left_m <= (_AT_A_CORNER_M if self._progress.step.do == "go" else _AT_A_JUNCTION_M)
+        return left_m <= (self._settings.goal_radius_m if is_behind else _AT_THE_AIM_M)
+
+    def _is_passing(self, place: Sighting, pose: Pose) -> bool:
+        """A landmark may be passed on the other side of the road."""
+        course, near_m = self._progress.course, self._settings.next_to_m
+        if place.unverified or not is_located(place):
+            return False
+        if course and course.borders(place.position_m) and course.is_across(place.position_m):
+            return course.along_m(place.position_m) < near_m
+        return not place.guessed and pose.distance_to(place.position_m) < near_m
+
+    def _compared(self, arrival: Arrival, places: Places) -> Arrival:
+        """Of two places that fit alike, neither is the goal. The robot goes to both before it says so."""
+        here = self._here
+        if not (arrival.arrived and here):
+            waiting = [each for each in places.sightings if each.id in self._looked_at]
+            if not any(self._rivals_of(each, places) for each in waiting):
+                places.defer(())
+            return arrival
+        rivals = self._rivals_of(here, places)
+        if not rivals:
+            return arrival
+        self._looked_at.add(here.id)
+        places.defer(self._looked_at)
+        return Arrival(False, 0.0, rival=next((each for each in rivals if each.id in self._looked_at), None))
+
+    def _rivals_of(self, place: Sighting, places: Places) -> list[Sighting]:
+        """People mean the nearer of two, if the other is much farther off."""
+        thing, start = self._progress.step.thing, self._progress.start
+        if thing is None or start is None or thing.is_any or thing.ordinal:
+            return []
+        own, verdicts = next(each for each in places.unjudged if each.id == place.id), places.verdicts
+        farthest_m = _MUCH_FARTHER * start.distance_to(own.position_m)
+        least = max(own.probability - _AS_LIKELY, self._settings.stop_threshold)
+        return [
+            each
+            for each in places.unjudged
+            if verdicts[each.id] and not each.guessed and each.probability >= least
+            if math.dist(each.position_m, own.position_m) > self._settings.near_enough_m
+            if start.distance_to(each.position_m) < farthest_m and not places.is_remembered(each)
+        ]
 
     def _check_places(self, pose: Pose, places: Places, policy_score: float | None) -> Arrival:
         sightings = places.sightings
@@ -66,8 +120,11 @@ class GoalChecker:
             places.discount(sighting)  # if it does not end the trip, it must stop attracting the robot
 
         best = sightings[0] if sightings else None
+        is_stalled = self._stall.count(pose) > self._settings.max_holds / 2 + 1
+        if best and best.guessed and is_stalled:
+            places.discount(best)  # nor must a mere direction in which the robot cannot go
         at_best = best if best in reached and _is_sure(best) else None
-        score = policy_score
+        score, self._here = policy_score, at_best
         if score is None:
             score = at_best.probability if at_best else 0.0
 

@@ -9,6 +9,7 @@ import numpy as np
 from preact_nav_core.geometry import Action, Floats, Pose, length_m, points_along, resample, wrap_angle
 from preact_nav_core.geometry.arcs import ARC_LENGTH_M, ARC_STEP_M, FAN_M
 from preact_nav_core.planning.clearance import Clearance
+from preact_nav_core.planning.kerb_line import KerbLine
 from preact_nav_core.planning.targets import Target
 
 # By trial on development towns.
@@ -17,6 +18,7 @@ _JUDGED_M = 3.0  # the next decision replaces the rest of an action
 _ENOUGH_ADVANCE = 0.65  # of the distance driven
 _SAME_WAY_RAD = math.radians(35)
 _PASSES_WITHIN_M = 2.0
+_NEARER_THE_WALL_M = 0.45
 
 _SIGHT_LINE_POINTS = 40  # every second cell, on the longest leg
 
@@ -26,6 +28,7 @@ class Plan:
     pose: Pose
     clearance: Clearance
     targets: list[Target]  # the one being followed first
+    kerb: KerbLine | None = None
     chosen_by_vlm: bool = False
 
     @property
@@ -63,12 +66,21 @@ class Plan:
             return self._is_the_way(action.end_bearing_rad or 0.0)
         route_m = max(length_m(self.route_m), _SHORTEST_LEG_M)
         judged_m = min(action.length_m, _JUDGED_M, route_m)
-        return self._gain_m(action.cut(judged_m).path_m) >= _ENOUGH_ADVANCE * judged_m
+        path_m = action.cut(judged_m).path_m
+        return self._gain_m(path_m) >= _ENOUGH_ADVANCE * judged_m and not self._strays_to_the_wall(path_m)
 
     def leads_past(self, local_m: Floats) -> bool:
         """Whether the route sets off towards this point, and passes near it."""
         nearest_m = float(np.linalg.norm(self.route_m - local_m, axis=1).min())
         return self._is_the_way(math.atan2(*local_m)) and nearest_m < _PASSES_WITHIN_M
+
+    def _strays_to_the_wall(self, path_m: Floats) -> bool:
+        """From there, a search would pass signs and doors without seeing them."""
+        if self.kerb is None or (self.target and self.target.kind == "position"):
+            return False
+        ends_m = np.array([path_m[-1], points_along(self.route_m, length_m(path_m))])
+        own_m, routes_m = self.kerb.by_the_wall_m(self.clearance.space, ends_m)
+        return bool(own_m - routes_m > _NEARER_THE_WALL_M)
 
     def _is_the_way(self, bearing_rad: float) -> bool:
         return abs(wrap_angle(bearing_rad - math.atan2(*self.leg_end_m))) < _SAME_WAY_RAD

@@ -4,20 +4,26 @@ from preact_nav_core.geometry import Pose
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Goal
 from preact_nav_core.planning.clearance import Clearance
+from preact_nav_core.planning.guidance import Guidance
+from preact_nav_core.planning.kerb_line import find_kerb_line
 from preact_nav_core.planning.plan import Plan
 from preact_nav_core.planning.routes import Routes
 from preact_nav_core.planning.targets import TargetChooser
 from preact_nav_core.settings import Settings
 
 
-def make_plan(settings: Settings, goal: Goal, pose: Pose, known: Map, last: Plan | None) -> Plan:
+def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, known: Map, last: Plan | None) -> Plan:
     """Its route and target stay close to those of `last`, unless others are clearly better."""
-    clearance = Clearance(known.costmap.seen_from(pose), settings)
+    space = known.costmap.seen_from(pose)
+    kerb = find_kerb_line(space, last.kerb if last else None)
+    if kerb:
+        space = kerb.with_crossings_open(space, known.costmap.seen_close(pose))
+    clearance = Clearance(space, settings)
     last_route_m = pose.to_local(last.pose.to_world(last.route_m)) if last else None
-    routes = Routes(clearance, last_route_m)
+    routes = Routes(clearance, last_route_m, kerb)
 
-    chooser = TargetChooser(settings, goal, pose, routes, last.target if last else None)
+    chooser = TargetChooser(settings, goal, guidance, pose, routes, last.target if last else None)
     sightings = known.places.sightings
     if target := chooser.goal_target(sightings):
-        return Plan(pose, clearance, [target])
-    return Plan(pose, clearance, chooser.frontiers(sightings, known.costmap.searched(pose)))
+        return Plan(pose, clearance, [target], kerb)
+    return Plan(pose, clearance, chooser.frontiers(sightings, known.costmap.searched(pose)), kerb)

@@ -12,6 +12,7 @@ from preact_nav_core.geometry import Floats, resample
 from preact_nav_core.geometry.arcs import ARC_STEP_M
 from preact_nav_core.geometry.free_space import CELL_M, Cell, cell_centres_m, distance_from
 from preact_nav_core.planning.clearance import SLACK_M, Clearance
+from preact_nav_core.planning.kerb_line import KerbLine
 
 STRIDE = 2  # planning uses every second cell, for a quarter of the work
 
@@ -21,6 +22,8 @@ _CROWDING_COST = 4.0  # for each metre short of roomy
 _UNSEEN_COST = 1.0
 _BEYOND_HAZARD_COST = 5.0
 _BEYOND_M = 0.3
+_BY_THE_WALL_COST = 1.0  # for each metre too near: signs and doors are slivers from there
+_UNSEEN_CROSSING_COST = 70.0  # over less than a metre: a crossing 25 m back is still the better one
 _KEEPING_ON = 0.75  # without this discount, each new view flips the choice between two similar routes
 _TIGHT_SPOT_M = (0.5, 0.6)  # the robot may leave one, so the full margin starts only this far from it
 _DISTANT_M, _DISTANT_SLACK_M = (2.0, 6.0), 2 * CELL_M  # a distant gap looks narrower than it is
@@ -33,20 +36,23 @@ _MOVES = np.array([(rows, columns) for rows in (-1, 0, 1) for columns in (-1, 0,
 class Routes:
     """Arrays are over `points_m`, a square grid of local points with the robot in the middle."""
 
-    def __init__(self, clearance: Clearance, last_route_m: Floats | None) -> None:
+    def __init__(self, clearance: Clearance, last_route_m: Floats | None, kerb: KerbLine | None = None) -> None:
         space = clearance.space
         self.grid = (slice(space.size // 2 % STRIDE, None, STRIDE),) * 2
         self.points_m = cell_centres_m(space.size)[self.grid]
         self.unseen = space.cells[self.grid] == Cell.UNKNOWN
         # The best of the cells that each point stands for, or narrow gaps would fall between points.
         self.room_m = cv2.dilate(clearance.to_hazard_m, np.ones((STRIDE, STRIDE), np.uint8))[self.grid]
-        self._clearance = clearance
+        self._clearance, self.kerb = clearance, kerb
 
         # Unseen ground is most likely more of whatever was seen nearest to it.
         to_free_m = distance_from(space.cells == Cell.FREE)[self.grid]
         self.beyond_hazard = self.unseen & (self.room_m < to_free_m + _BEYOND_M)
 
         per_m = self._cost_per_m(last_route_m)
+        if kerb:
+            per_m += _UNSEEN_CROSSING_COST * kerb.in_doubt(space, self.points_m)
+            per_m += _BY_THE_WALL_COST * kerb.by_the_wall_m(space, self.points_m)
         ends, lengths_m, starts = _edges(len(per_m))
         graph = sparse.csr_matrix((per_m.ravel()[ends] * lengths_m, ends, starts))
         cost_m, self._previous = dijkstra(graph, indices=per_m.size // 2, return_predecessors=True)

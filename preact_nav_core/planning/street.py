@@ -4,6 +4,7 @@ import math
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from preact_nav_core.geometry import Floats, resample
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_centres_m
@@ -16,19 +17,34 @@ _ROAD_M = 1.5  # half a lane
 
 def street_axis(space: FreeSpace, place_m: Floats) -> Floats | None:
     """A unit vector along the walls and kerbs there, either way. None if they show no one direction."""
+    across_rad = _mean_direction_rad(_edge_normals(space, place_m), 2)  # a pavement's two sides face opposite ways
+    if across_rad is None:
+        return None
+    return np.asarray(np.array([-math.sin(across_rad), math.cos(across_rad)]) @ space.pose.axes)
+
+
+def skew_rad(space: FreeSpace) -> float | None:
+    """How far the grid must turn left for the edges round its middle to run along or across it."""
+    return _mean_direction_rad(_edge_normals(space, space.pose.position_m), 4)
+
+
+def _edge_normals(space: FreeSpace, place_m: Floats) -> NDArray[np.complex128]:
+    """Of walls and kerbs, as right + i forward."""
     edges = np.isin(space.cells, (Cell.FREE, Cell.ASSUMED)).astype(np.float32)
     edges = np.asarray(cv2.GaussianBlur(edges, (0, 0), _SMOOTHING_CELLS))
     hazards = np.isin(space.cells, (Cell.BLOCKED, Cell.DROP)).astype(np.uint8)
     counted = cv2.dilate(hazards, np.ones((3, 3), np.uint8)) > 0  # the edge of a view is no wall
     counted &= np.linalg.norm(cell_centres_m(space.size) - space.pose.to_local(place_m), axis=-1) < _AROUND_M
-
     gradients: Floats = np.array(np.gradient(edges))
     forward, right = gradients[:, counted]
-    doubled = np.square(right + 1j * forward)  # the two sides of a pavement face opposite ways
-    if abs(doubled.sum()) <= _CLEAR_AXIS * np.abs(doubled).sum():
-        return None
-    across_rad = float(np.angle(doubled.sum())) / 2
-    return np.asarray(np.array([-math.sin(across_rad), math.cos(across_rad)]) @ space.pose.axes)
+    return np.asarray(right + 1j * forward, np.complex128)
+
+
+def _mean_direction_rad(normals: NDArray[np.complex128], symmetry: int) -> float | None:
+    """Directions that differ by a turn divided by `symmetry` count as one."""
+    weights = np.abs(normals) ** 2
+    total = (weights * np.exp(1j * symmetry * np.angle(normals))).sum()
+    return float(np.angle(total)) / symmetry if abs(total) > _CLEAR_AXIS * weights.sum() else None
 
 
 def right_of_m(direction: Floats, offset_m: Floats) -> float:

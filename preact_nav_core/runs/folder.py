@@ -37,7 +37,16 @@ def settings_implied_by(folder: Path) -> Json:
     if not (folder / INFO).is_file():
         return {}
     recorded = Run(folder).info["settings"]
-    return {key: value for key, value in _BEFORE_THEY_WERE_SETTINGS.items() if key not in recorded}
+    implied = {key: value for key, value in _BEFORE_THEY_WERE_SETTINGS.items() if key not in recorded}
+    if "sim.family" not in recorded:
+        implied["sim.max_decisions"] = recorded["sim.max_decisions"]  # its default was lower
+    return implied
+
+
+def families_implied_by(folder: Path) -> str:
+    """A run of the simulated suite that names no families has only goals with a rough position."""
+    about = Run(folder).info["about"] if (folder / INFO).is_file() else {}
+    return "position" if about.get("suite") == "sim" and "families" not in about else ""
 
 
 def check_unused(folder: Path) -> None:

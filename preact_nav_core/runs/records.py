@@ -182,6 +182,9 @@ class EpisodeRecord(TypedDict):
     measures: NotRequired[dict[str, float]]
     protocol: NotRequired[Json]
     # From the simulator:
+    family: NotRequired[str]
+    stops_m: NotRequired[list[Point]]
+    is_absent: NotRequired[bool]
     collisions: NotRequired[int]
     collisions_by_others: NotRequired[int]
     road_s: NotRequired[float]

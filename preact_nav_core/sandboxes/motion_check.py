@@ -62,6 +62,6 @@ def _flow(before: Image, after: Image, known: Mask | None) -> tuple[float, float
     used = np.ones(second.shape, bool) if known is None else cv2.resize(known.astype(np.uint8), _SIZE) > 0
     if not used.any():
         return 0.0, 0.0
-    across = np.nonzero(used)[1] - (_SIZE[0] - 1) / 2
+    across = np.argwhere(used)[:, 1] - (_SIZE[0] - 1) / 2
     (growth, shift), *_ = np.linalg.lstsq(np.column_stack([across, np.ones_like(across)]), flow[used, 0], rcond=None)
     return float(growth), float(shift / _SIZE[0])

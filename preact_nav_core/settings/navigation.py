@@ -60,6 +60,8 @@ class PerceptionSettings(Section):
     """DINOv2 model that finds the ground where there is no depth."""
     match_model: str = "google/siglip2-base-patch16-224"
     """SigLIP model that matches the goal against the image."""
+    labels_from: str = "google/vit-base-patch16-224"
+    """Image classifier whose class names are the goal's rivals. Only its configuration is read. Empty for none."""
     rough_position_m: float = Field(default=12.0, ge=1, le=100)
     """How wrong a position given beside words or a picture may be."""
     reach_m: float = Field(default=12.0, ge=3, le=30)
@@ -67,4 +69,4 @@ class PerceptionSettings(Section):
     same_place_m: float = Field(default=3.0, gt=0, le=20)
     """Detections this close to each other show one place."""
     widest_place_m: float = Field(default=6.0, gt=0, le=50)
-    """The same for two that both match the goal, such as the ends of a shop front."""
+    """The same for two that both match a building, such as the ends of a shop front."""

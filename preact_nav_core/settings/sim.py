@@ -1,12 +1,20 @@
 """Settings of the simulator."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from preact_nav_core.settings.section import Section
 
+Family = Literal["plain", "name", "relation", "ordinal", "negation", "route", "stops", "absent", "position"]
+
 
 class SimSettings(Section):
-    max_decisions: int = Field(default=50, ge=1, le=10_000)
+    family: Family = "position"
+    """What kind of goal a seed gives. `bench sim` takes `--families` instead."""
+    held_out: bool = False
+    """Make goals from the kinds, names and phrasings that were kept out of development."""
+    max_decisions: int = Field(default=80, ge=1, le=10_000)
     """Decisions allowed in a simulated episode."""
     step_m: float = Field(default=2.0, ge=0.3, le=20)
     """Most that is driven of an action before the next decision, without ROS."""

@@ -218,6 +218,7 @@ def test_the_controls_run_in_the_simulator(tmp_path):
     assert [line["outcome"] for line in lines] == ["out_of_decisions"] * 4
     assert [row["Method"] for row in table(tmp_path, "effort") if row["Unanswered"] != "0"] == ["silent_vlm"]
     assert all(line["measures"]["simulated_s"] > 0 for line in lines)
+    assert {(row["Family"], row["Other"]) for row in table(tmp_path, "families")} == {("name", "1")}
 
 
 def test_wrong_sentence_gives_each_episode_the_next_ones_words(walk):
@@ -227,6 +228,16 @@ def test_wrong_sentence_gives_each_episode_the_next_ones_words(walk):
     ]
     with pytest.raises(PreactError, match="needs a sentence in every episode"):
         runner.plan(load_suite(walk, Settings()), ["wrong_sentence"])
+
+
+def test_seeds_take_the_families_in_turn():
+    assert [task.family for task in load_suite("sim", Settings(), "0:4", families="Route, plain").tasks] == [
+        "plain",
+        "route",
+    ] * 2
+    assert len({task.family for task in load_suite("sim", Settings(), "0:9").tasks}) == 9
+    with pytest.raises(PreactError, match="no family 'rout'"):
+        load_suite("sim", Settings(), families="rout")
 
 
 def test_seeds():

@@ -121,3 +121,20 @@ def test_names_stay_text_in_csv_and_markdown():
     table = Table("t", "T", "", ["Method", "Gain"], [["=1+1|<b>[a](b)\x1b", -1.0]])
     assert table.csv().splitlines()[1] == "'=1+1|<b>[a](b)\x1b,-1.0"
     assert r"| =1+1\|\<b\>[a\](b)  | -1.00 |" in table.markdown()
+
+
+def test_stops_must_be_made_in_order_and_an_absent_goal_must_not_be_found():
+    line = {
+        "id": "a",
+        "source": "a",
+        "method": "m",
+        "reference_m": [[0, 0], [20, 0]],
+        "path_m": [[0, 0], [10, 0], [20, 0]],
+    }
+    cases = [
+        ({"outcome": "stopped", "stops_m": [[0, 1], [10, 1]]}, 100),
+        ({"outcome": "stopped", "stops_m": [[10, 1], [0, 1]]}, 0),
+        ({"outcome": "stopped", "is_absent": True}, 0),
+        ({"outcome": "not_found", "is_absent": True}, 100),
+    ]
+    assert [score([Result.model_validate(line | given)])[0].sr for given, _ in cases] == [sr for _, sr in cases]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from street import Street, ground
+from street import Street, ground, with_side_streets
 
 from preact_nav_core.assembly import check_words
 from preact_nav_core.errors import PreactError
@@ -30,6 +30,12 @@ TWINS = ("gate", 6, -1.8), ("gate", 20, -1.8)
         ("the gate opposite the pond", [("pond", 21, 6.5)], (20, -1.8)),
         ("go past the pond and stop at the gate", [("pond", 13, -1.8)], (20, -1.8)),
         ("go to the gate, then to the next gate", [], (20, -1.8)),
+        ("the second gate", [], (20, -1.8)),
+        ("the second gate on the right", [("gate", 13, 1.5)], (20, -1.8)),
+        ("the second gate after the pond", [("pond", 8, -1.8), ("gate", 13.5, -1.8)], (20, -1.8)),
+        ("the gate that is not next to the pond", [("pond", 9, -1.8)], (20, -1.8)),
+        ("the gate behind the pond", [("pond", 20, -0.6)], (20, -1.8)),
+        ("the gate to the left of the pond", [("pond", 13, -1.8)], (20, -1.8)),
     ],
 )
 def test_of_two_twins_it_stops_at_the_one_that_the_words_mean(text, others, place_m):
@@ -49,6 +55,65 @@ def test_the_street_is_crossed_only_for_what_is_across_it(where, place_m):
 @pytest.mark.parametrize("text", ["the mill", "the mill near the gate", "the gate next to the mill"])
 def test_what_is_not_there_is_not_found(text):
     assert Street(TWINS[0]).stops_at(text) == "not_found"
+
+
+def test_a_count_that_runs_out_is_not_found():
+    assert Street(*TWINS).stops_at("the third gate") == "not_found"
+
+
+ROUND_EVERY_CORNER = [("gate", x_m + 0.2, y_m) for x_m in (8, 36) for y_m in (-10, 18)] + [("gate", 30, -1.8)]
+
+
+@pytest.mark.parametrize(
+    ("text", "place_m"),
+    [
+        ("Turn right at the junction and stop at the gate", (8.2, -10)),
+        ("Take the next left, then go to the gate", (8.2, 18)),
+        ("Take the second right and stop at the gate", (36.2, -10)),
+        ("Turn right at the pond and stop at the gate", (36.2, -10)),
+        ("Go through the junction, turn left, and stop at the gate", (36.2, 18)),
+    ],
+)
+def test_a_route_leads_to_the_twin_down_the_street_that_it_names(text, place_m):
+    street = Street(*ROUND_EVERY_CORNER, ("pond", 33, -1.8), ground=with_side_streets)
+    assert street.stops_at(text, search_m=50) == place_m
+
+
+@pytest.mark.parametrize(
+    ("text", "place_m"),
+    [
+        ("stop at the corner", (10, 0)),
+        ("stop 3 m after the pond", (7, -0.3)),
+        ("turn right at the junction and stop after 6 metres", (10, -6)),
+        ("turn around and drive 4 metres", (-4, 0)),
+    ],
+)
+def test_a_step_may_end_at_a_point(text, place_m):
+    street = Street(("pond", 4, -1.8), ground=with_side_streets)
+    assert street.drive(text).outcome == "stopped"
+    assert street.trail[-1].distance_to(place_m) < 1.5
+
+
+def test_finishing_a_step_is_what_the_assessment_reports():
+    street = Street(*ROUND_EVERY_CORNER, ground=with_side_streets)
+    street.drive("Turn right at the junction and stop at the gate")
+    assert "turn right at the junction" in street.decisions[0].context.subgoal.intent
+    assert any(each.feedback and "The step is done: turn right" in each.feedback.reason for each in street.decisions)
+
+
+SIDE_BY_SIDE = ("gate", 10, -1.8), ("gate", 16.5, -1.8)
+
+
+def test_of_two_that_fit_alike_both_are_looked_at_and_neither_is_taken():
+    street = Street(*SIDE_BY_SIDE)
+    ending = street.drive("the gate")
+    assert (ending.outcome, "the gate fits this place" in ending.reason) == ("ambiguous", True)
+    assert all(min(pose.distance_to(gate[1:]) for pose in street.trail) < 1.3 for gate in SIDE_BY_SIDE)
+
+
+@pytest.mark.parametrize("text", ["Go to a gate", "the nearest gate"])
+def test_words_that_allow_either_are_not_ambiguous(text):
+    assert Street(*SIDE_BY_SIDE).stops_at(text) in [gate[1:] for gate in SIDE_BY_SIDE]
 
 
 def test_stops_are_made_in_their_order():
@@ -79,11 +144,10 @@ def test_the_way_to_a_rough_position_is_no_search():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("Turn right at the pond and stop at the gate", "turn right at the pond"),
-        ("the second gate", "second gate"),
-        ("the door of number 14", "14"),
+        ("Turn right and drive three metres", "turn on the spot"),
+        ("Turn left at the second lights and stop at the gate", "second lights"),
+        ("the last gate", "last gate"),
         ("stop behind the gate", "behind the gate"),
-        ("the gate that is not next to the pond", "not next to the pond"),
         ("go to the gate if it is open", "if it is open"),
     ],
 )

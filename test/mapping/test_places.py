@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from preact_nav_core.geometry import Pose
 from preact_nav_core.mapping.places import Places
 from preact_nav_core.observation import Depth, Goal
+from preact_nav_core.perception.lettering import ANOTHER_NUMBER
 from preact_nav_core.perception.measurement import Detection
 from preact_nav_core.perception.ranging import ranged
 from preact_nav_core.planning.goal_checker import GoalChecker
@@ -124,3 +125,36 @@ def test_a_rejected_look_alike_does_not_hide_the_goal():
     trip.look(0, seen(0, 6, 1.0), seen(7, 6, 4.0))
     trip.places.label(trip.sightings[0], is_goal=False)
     assert trip.look(5)
+
+
+def read(right_m, forward_m, log_odds, **options):
+    return replace(seen(right_m, forward_m, log_odds, **options), text="A SIGN")
+
+
+def test_a_sign_that_was_read_from_afar_is_not_erased_by_near_views_without_it():
+    trip = Trip()
+    trip.look(0, read(0, 7, 4.0))
+    for x_m in (2, 4):
+        trip.look(x_m, seen(0, 7 - x_m, -5.0))
+    assert trip.look(6)
+
+
+def test_a_like_name_does_not_become_the_goal_by_being_read_again_and_again():
+    trip = Trip()
+    assert not any(trip.look(x_m, read(0, 7 - x_m, -0.7)) for x_m in range(7))
+
+
+def test_a_doubtful_number_is_believed_on_a_second_reading_unless_another_was_read_there():
+    for between, arrives in (((), True), ((read(0, 5, ANOTHER_NUMBER),), False)):
+        trip = Trip()
+        trip.look(0, read(0, 7, -0.1))
+        trip.look(2, *between)
+        trip.look(4, read(0, 3, -0.1))
+        assert trip.look(6) == arrives
+
+
+def test_two_small_things_are_not_taken_for_the_ends_of_one_building():
+    for is_wide, count in ((True, 1), (False, 2)):
+        trip = Trip()
+        trip.look(0, *(replace(seen(0, forward_m, 3.0), is_wide=is_wide) for forward_m in (3, 7.5)))
+        assert len(trip.sightings) == count

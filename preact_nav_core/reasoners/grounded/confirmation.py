@@ -3,7 +3,8 @@
 import math
 
 from preact_nav_core.harness.records import Context
-from preact_nav_core.mapping.places import DOUBTFUL, Places
+from preact_nav_core.mapping.places import Places
+from preact_nav_core.mapping.tracks import DOUBTFUL
 from preact_nav_core.reasoners.grounded.questions import Questions
 
 _NEW_VIEW_M = 1.0  # the robot comes this much nearer before an unanswered question is put again

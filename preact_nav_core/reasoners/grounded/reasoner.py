@@ -20,13 +20,12 @@ from preact_nav_core.harness.records import (
 )
 from preact_nav_core.harness.revision import MIN_ADVANCE_M
 from preact_nav_core.mapping import Map
-from preact_nav_core.observation import Goal
 from preact_nav_core.planning.clearance import Clearance
 from preact_nav_core.planning.plan import Plan
 from preact_nav_core.planning.planner import make_plan
 from preact_nav_core.reasoners.grounded.confirmation import Confirmation
 from preact_nav_core.reasoners.grounded.questions import Questions
-from preact_nav_core.reasoners.grounded.wording import INTENTS, SUBGOAL_REACHED_M, expected, side, subgoal_of
+from preact_nav_core.reasoners.grounded.wording import SUBGOAL_REACHED_M, expected, intent_of, side, subgoal_of
 from preact_nav_core.settings import Settings
 from preact_nav_core.vlm.protocol import Chat
 
@@ -61,7 +60,7 @@ class GroundedReasoner:
         anchor = None
         if plan.chosen_by_vlm or self._review_all:
             anchor = self._vlm.name_of(context, plan.leg_end_m)
-        return subgoal_of(plan, plan.target, anchor)
+        return subgoal_of(plan, plan.target, anchor, context.guidance.step)
 
     def review(self, context: Context, action: Action, earlier: Sequence[Attempt], rollout: Rollout | None) -> Review:
         measured = self._measure(context, action)
@@ -95,6 +94,8 @@ class GroundedReasoner:
     def assess(self, context: Context, transition: Transition) -> Feedback:
         if self._confirmation.ask(context, _map_of(context).places) is False:
             return Feedback("CONTRADICTED", "Seen from close by, the sighting is not the goal.")
+        if finished := context.guidance.finished:
+            return Feedback("ACHIEVED", f"The step is done: {finished}.")
         plan, subgoal = self._plan_for(context), context.subgoal
         if subgoal is None or subgoal.place_m is None:
             return Feedback("UNRESOLVED", "There was no subgoal to make progress on.")
@@ -102,7 +103,7 @@ class GroundedReasoner:
         gained_m = transition.before.pose.distance_to(subgoal.place_m) - left_m
         if left_m < SUBGOAL_REACHED_M and gained_m > 0:
             return Feedback("ACHIEVED", f"Odometry puts the robot {left_m:.1f} m from {subgoal.anchor}.")
-        if plan.target is None or subgoal.intent != INTENTS[plan.target.kind]:
+        if plan.target is None or subgoal.intent != intent_of(plan.target, context.guidance.step):
             return Feedback("CONTRADICTED", "What is known of the goal has changed.")
         if not plan.leads_past(plan.pose.to_local(subgoal.place_m)):
             return Feedback("CONTRADICTED", f"The best way on does not pass {subgoal.anchor} any more.")
@@ -135,8 +136,7 @@ class GroundedReasoner:
         if self._plan is None or self._planned_step != context.step:
             last = self._plan if self._settings.harness.memory else None
             pose = context.observation.frame.pose
-            goal = Goal(position_m=context.aim_m) if context.aim_m else context.goal
-            self._plan = make_plan(self._settings, goal, pose, _map_of(context), last)
+            self._plan = make_plan(self._settings, context.goal, context.guidance, pose, _map_of(context), last)
             self._planned_step = context.step
         return self._plan
 

@@ -12,7 +12,7 @@ from preact_nav_core.planning.targets import Target, TargetKind
 SUBGOAL_REACHED_M = 1.5  # less than one decision's drive
 _AHEAD_DEG, _BEHIND_DEG = 15, 120
 
-INTENTS: dict[TargetKind, str] = {
+_INTENTS: dict[TargetKind, str] = {
     "position": "Go to the goal's position",
     "sighting": "Go to what looks like the goal",
     "frontier": "Search for the goal",
@@ -24,7 +24,12 @@ _QUESTIONS: dict[TargetKind, str] = {
 }
 
 
-def subgoal_of(plan: Plan, target: Target, anchor: str | None) -> Subgoal:
+def intent_of(target: Target, step: str) -> str:
+    """`step` is the Instruction's current one, in words."""
+    return f"{_INTENTS[target.kind]}: {step}" if step else _INTENTS[target.kind]
+
+
+def subgoal_of(plan: Plan, target: Target, anchor: str | None, step: str) -> Subgoal:
     """The end of the plan's first leg. `anchor` is the VLM's name for that place."""
     leg_m = plan.leg_end_m
     if anchor is None:
@@ -32,7 +37,7 @@ def subgoal_of(plan: Plan, target: Target, anchor: str | None) -> Subgoal:
         anchor = f"the {target.kind}" if is_last_leg else "the next point on the way"
     x_m, y_m = plan.pose.to_world(leg_m).tolist()
     return Subgoal(
-        intent=INTENTS[target.kind],
+        intent=intent_of(target, step),
         anchor=anchor,
         objective=f"Reach {anchor}, {np.linalg.norm(leg_m):.0f} m {side(leg_m)}",
         completion=f"Within {SUBGOAL_REACHED_M:g} m of {anchor}",

@@ -90,7 +90,7 @@ def _times_s(table: TextTable) -> Floats | None:
         return _ros_seconds(np.array(stamps), table)
     for unit, ticks in TICKS_PER_S.items():
         if f"time_{unit}" in table.columns:
-            return np.array(table.numbers(f"time_{unit}")) / ticks
+            return np.asarray(np.array(table.numbers(f"time_{unit}")) / ticks)
     if "header_stamp" in table.columns and "time" in table.columns:
         return _ros_seconds(np.array(table.numbers("time")), table)
     return as_seconds(np.array(table.numbers("time"))) if "time" in table.columns else None

@@ -32,7 +32,8 @@ def build(run: Run, links: Mapping[EpisodeKey, str], folder: Path) -> str:
     analysis = Analysis(results)
     methods = analysis.methods
     tally = Tally(run.decisions(), ((result.id, result.method) for result in results))
-    main = [scores.means(analysis), scores.differences(analysis), costs.changes(tally, methods)]
+    main = [scores.means(analysis), scores.differences(analysis), scores.by_family(analysis)]
+    main += [costs.changes(tally, methods)]
     main += [costs.effort(tally, methods), _world(lines, methods), _outcomes(analysis)]
     main += [costs.probes(tally, {result.id: result.source for result in results})]
     more = [scores.by_group(analysis, partition) for partition in ("route", "length", "turning")]

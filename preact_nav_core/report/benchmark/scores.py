@@ -1,5 +1,7 @@
 """The tables that need only `episodes.jsonl`: the paper's tables 1 to 4 and 9, and the data of its figure 3."""
 
+from collections import Counter, defaultdict
+
 from preact_nav_core.benchmark.analysis import GROUP_METRICS, Analysis, Key
 from preact_nav_core.benchmark.metrics import METRICS
 from preact_nav_core.benchmark.statistics import REPLICATES
@@ -18,6 +20,20 @@ def means(analysis: Analysis) -> Table:
     if len({outcomes.total() for outcomes in analysis.outcomes.values()}) > 1:
         note += " The methods did not all run the same episodes, so compare them by the paired differences."
     return Table("scores", "Scores", note, ["Method", "Episodes", *METRICS.values(), "Collisions", "Errors"], rows)
+
+
+def by_family(analysis: Analysis) -> Table:
+    endings: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for result, scored in zip(analysis.results, analysis.scores, strict=True):
+        if result.family:
+            endings[result.method, result.family]["right" if scored.sr else result.outcome] += 1
+    rows: list[list[TableCell]] = []
+    for method, family in sorted(endings, key=lambda key: (analysis.methods.index(key[0]), key[1])):
+        counts = endings[method, family]
+        told = [counts[ending] for ending in ("right", "stopped", "not_found", "ambiguous")]
+        rows.append([method, family, counts.total(), *told, counts.total() - sum(told)])
+    header = ["Method", "Family", "Episodes", "Right", "Wrong arrival", "Not found", "Ambiguous", "Other"]
+    return Table("families", "Families of goals", "For an absent goal, not_found is right.", header, rows)
 
 
 def differences(analysis: Analysis) -> Table:

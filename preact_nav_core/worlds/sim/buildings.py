@@ -9,45 +9,12 @@ from preact_nav_core.worlds.sim import textures
 from preact_nav_core.worlds.sim.furniture import pick
 from preact_nav_core.worlds.sim.sketch import Colour, Pen, Picture
 from preact_nav_core.worlds.sim.streets import Side
+from preact_nav_core.worlds.sim.trades import Trade
 
-FASCIA_M = 3.2  # height of the middle of a shop's main sign
+FASCIA_M = 3.2  # height of the middle of a shop's main sign, unless that is set higher
 _STOREY_M = 3.0
-
-
-class Trade(NamedTuple):
-    sign: str
-    name: str
-    goods: str
-
-
-TRADES = (
-    Trade("BAKERY", "bakery", "loaves"),
-    Trade("PHARMACY", "pharmacy", "boxes"),
-    Trade("BOOKS", "bookshop", "books"),
-    Trade("FLORIST", "florist", "flowers"),
-    Trade("CAFE", "cafe", "cups"),
-    Trade("GROCERY", "grocery store", "fruit"),
-    Trade("PIZZA", "pizza restaurant", "cups"),
-    Trade("BARBER", "barber shop", "bottles"),
-    Trade("HARDWARE", "hardware store", "boxes"),
-    Trade("WINE", "wine shop", "bottles"),
-    Trade("LAUNDRY", "laundry", "clothes"),
-    Trade("TOYS", "toy shop", "boxes"),
-    Trade("SHOES", "shoe shop", "boxes"),
-    Trade("OPTICIAN", "optician", "boxes"),
-    Trade("SUSHI", "sushi restaurant", "cups"),
-    Trade("TAILOR", "tailor", "clothes"),
-    Trade("MUSIC", "music shop", "books"),
-    Trade("BUTCHER", "butcher", "loaves"),
-    Trade("DENTIST", "dentist", "boxes"),
-    Trade("PETS", "pet shop", "boxes"),
-    Trade("SPORTS", "sports shop", "clothes"),
-    Trade("ANTIQUES", "antiques shop", "cups"),
-    Trade("JEWELLER", "jeweller", "boxes"),
-    Trade("CAMERAS", "camera shop", "boxes"),
-    Trade("CHEESE", "cheese shop", "loaves"),
-    Trade("GIFTS", "gift shop", "boxes"),
-)
+_HANGING_SIGN_SHARE = 0.6
+_PLATES = (textures.WHITE, (30, 52, 120), (214, 190, 120))
 
 
 class Lot(NamedTuple):
@@ -79,22 +46,37 @@ def house(lot: Lot) -> None:
     _upper_floors(lot, _STOREY_M)
 
 
-def shop(lot: Lot, trade: Trade, colour: Colour) -> None:
-    pen, width_m = lot.pen, lot.width_m - 0.5
+def shop(lot: Lot, trade: Trade, colour: Colour, name: str, rng: Generator) -> None:
+    """Every shop shows its name and its trade, but not in the same places."""
+    pen, width_m, name = lot.pen, lot.width_m - 0.5, name.upper()
+    both = f"{name} {trade.sign}"
+    main, in_window = pick(rng, ((both, trade.sign), (both, name), (both, ""), (name, trade.sign)))
     pen.panel((0, 0.004, 0), lot.width_m, 3.7, Picture(textures.wall, (lot.material, "")), _STOREY_M)
-    pen.panel((0, -0.01, 0), width_m, 2.7, Picture(textures.shop_front, (trade.sign, trade.goods, colour)))
-    pen.box((0, -0.06, FASCIA_M - 0.5), (width_m, 0.16, 1.0), textures.shade(colour, 0.7))
-    pen.panel((0, -0.14, FASCIA_M - 0.5), width_m, 1.0, Picture(textures.sign, (trade.sign, colour, 6.5)))
+    pen.panel((0, -0.01, 0), width_m, 2.7, Picture(textures.shop_front, (in_window, trade.goods, colour)))
+    foot_m = FASCIA_M - 0.5 + pick(rng, (0.0, 0.0, 0.6))
+    pen.box((0, -0.06, foot_m), (width_m, 0.16, 1.0), textures.shade(colour, 0.7))
+    pen.panel((0, -0.14, foot_m), width_m, 1.0, Picture(textures.sign, (main, colour, 6.5)))
+
     # These two face along the pavement.
-    hanging = pen.at(width_m / 2 - 0.1, -0.95)
-    hanging.box((0, 0, 2.1), (0.06, 1.8, 0.56), textures.IRON)
-    hanging.wrap(2.1, (0.06, 1.8, 0.56), Picture(textures.sign, (trade.sign, colour, 3.2)), (1, 3))
+    if rng.random() < _HANGING_SIGN_SHARE:
+        hanging, foot_m = pen.at(width_m / 2 - 0.1, -0.95), pick(rng, (2.1, 2.6))
+        hanging.box((0, 0, foot_m), (0.06, 1.8, 0.56), textures.IRON)
+        picture = Picture(textures.sign, (pick(rng, (name, trade.sign)), colour, 3.2))
+        hanging.wrap(foot_m, (0.06, 1.8, 0.56), picture, (1, 3))
     board = pen.at(-1.3, -0.5)
     board.box((0, 0, 0), (0.12, 0.84, 1.2), textures.IRON)
-    picture = Picture(textures.standing_sign, (trade.sign, trade.goods, colour))
+    picture = Picture(textures.standing_sign, (pick(rng, (name, trade.sign, "WELCOME")), trade.goods, colour))
     board.wrap(0.1, (0.12, 0.84, 1.08), picture, (1, 3), 0.02)
     board.shadow(0.45, 1.0)
     _upper_floors(lot, 3.7)
+
+
+def number_plate(door: Pen, number: int, rng: Generator) -> None:
+    """On a house's door, over it or beside it."""
+    x, foot_m = pick(rng, ((0.0, 1.45), (0.0, 2.2), (-1.15, 1.3)))
+    height_m = rng.uniform(0.25, 0.35)
+    picture = Picture(textures.sign, (str(number), pick(rng, _PLATES), 1.5))
+    door.panel((x, -0.02, foot_m), 1.5 * height_m, height_m, picture)
 
 
 def _upper_floors(lot: Lot, from_m: float) -> None:

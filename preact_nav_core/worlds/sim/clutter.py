@@ -10,9 +10,10 @@ from numpy.random import Generator
 from preact_nav_core.geometry import Floats, length_m, points_along
 from preact_nav_core.worlds.sim import people
 from preact_nav_core.worlds.sim.furniture import pick
-from preact_nav_core.worlds.sim.ground import Ground, TrueRoutes
+from preact_nav_core.worlds.sim.ground import Ground, route_through_m
 from preact_nav_core.worlds.sim.relief import START_CLEAR_M
 from preact_nav_core.worlds.sim.sketch import MATT, SHADOW, WET, Pen, Piece
+from preact_nav_core.worlds.sim.task import Scenario
 from preact_nav_core.worlds.sim.terrain import Terrain
 from preact_nav_core.worlds.sim.textures import shade
 from preact_nav_core.worlds.sim.town import Town
@@ -27,29 +28,21 @@ _DARK_SHARE = 0.3
 _STAND_CLEAR_M = 2.0  # round the places where a trip may end
 
 
-def add_clutter(
-    town: Town,
-    ground: Ground,
-    terrain: Terrain,
-    walkers: Sequence[people.Person],
-    route_m: Floats,
-    longest_m: float,
-    rng: Generator,
-) -> tuple[Town, Ground, Floats]:
-    """The town with its clutter, and the shortest route round that. Things are taken away until there is one."""
+def add_clutter(scenario: Scenario, longest_m: float, rng: Generator) -> Scenario:
+    """With the shortest route round it. Things are taken away until there is one."""
+    town, route_m = scenario.town, scenario.reference_m
     pieces = _darkened(town, route_m[0], rng)
-    things = _scatter(town, ground, terrain, walkers, route_m, rng)
+    things = _scatter(town, scenario.ground, scenario.terrain, scenario.people, route_m, rng)
     allowed_m = min(length_m(route_m) + _DETOUR_M, longest_m)
     while things:
         cluttered = replace(town, pieces=pieces + [piece for thing in things for piece in thing])
-        cluttered_ground = Ground(cluttered)
-        routes = TrueRoutes(cluttered_ground, town.goal.stand_m, allowed_m + _DETOUR_M, ROOMY_M)
-        start = int(np.linalg.norm(routes.points_m - route_m[0], axis=1).argmin())
-        if math.isfinite(routes.lengths_m[start]) and length_m(way_m := routes.route_m(start)) <= allowed_m:
-            return cluttered, cluttered_ground, way_m
+        ground = Ground(cluttered)
+        way_m = route_through_m(ground, [route_m[0], *scenario.stops_m, town.goal.stand_m], allowed_m, ROOMY_M)
+        if way_m is not None:
+            return replace(scenario, town=cluttered, ground=ground, reference_m=way_m)
         things.pop()
     town = replace(town, pieces=pieces)
-    return town, Ground(town), route_m
+    return replace(scenario, town=town, ground=Ground(town))
 
 
 def _darkened(town: Town, start_m: Floats, rng: Generator) -> list[Piece]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 
-from preact_nav_core.harness.episode import SUCCESS_RADIUS_M, Ending, navigate
+from preact_nav_core.harness.episode import SUCCESS_RADIUS_M, Ending, has_visited, navigate
 from preact_nav_core.harness.loop import Harness, Parts
 from preact_nav_core.harness.records import Decision
 from preact_nav_core.harness.release import Use
@@ -12,6 +12,7 @@ from preact_nav_core.observation import Goal
 from preact_nav_core.runs import EpisodeSnapshot, TopDown, episode_snapshot
 from preact_nav_core.settings import Settings
 from preact_nav_core.worlds.sim.simulator import Simulator
+from preact_nav_core.worlds.sim.stock import House
 from preact_nav_core.worlds.sim.world import SimWorld
 
 
@@ -34,6 +35,16 @@ def measures(simulator: Simulator) -> dict[str, float]:
     }
 
 
+def task_fields(simulator: Simulator, goal: Goal) -> dict[str, object]:
+    """What scoring needs beside the reference route. Stops and absence are in the words alone."""
+    scenario, has_words = simulator.scenario, "text" in goal.kinds
+    return {
+        "family": simulator.settings.sim.family,
+        "stops_m": scenario.stops_m if has_words else (),
+        "is_absent": scenario.is_absent and has_words,
+    }
+
+
 @dataclass(frozen=True)
 class SimResult:
     simulator: Simulator
@@ -47,22 +58,39 @@ class SimResult:
 
     @property
     def arrived(self) -> bool:
-        return self.ending.outcome == "stopped" and self.distance_m <= SUCCESS_RADIUS_M
+        scenario = self.simulator.scenario
+        is_there = self.ending.outcome == "stopped" and self.distance_m <= SUCCESS_RADIUS_M
+        if "text" not in self.goal.kinds:
+            return is_there
+        return is_there and not scenario.is_absent and has_visited(self.simulator.path_m, scenario.stops_m)
 
     @property
     def unscored_verdict(self) -> str:
-        """For other words than the seed's: where the robot really is, by the nearest shop or landmark."""
-        pose = self.simulator.pose
-        place = min(self.simulator.scenario.town.places, key=lambda each: pose.distance_to(each.pen.origin_m))
-        where = f"{pose.distance_to(place.pen.origin_m):.1f} m from the {place.colour} {place.name}"
+        """For other words than the seed's."""
+        return f"{self._whereabouts} Only the seed's own goal is scored."
+
+    @property
+    def _whereabouts(self) -> str:
+        """Where the robot really is, by the nearest shop or landmark and the nearest door."""
+        pose, town = self.simulator.pose, self.simulator.scenario.town
+        places = [place for place in town.places if not isinstance(place.use.what, House)]
+        place = min(places, key=lambda each: pose.distance_to(each.pen.origin_m))
+        doors_m = [pose.distance_to(door.origin_m) for door in town.doors]
+        door_m, number = min(zip(doors_m, town.numbers, strict=True))
         ending = "The robot stopped" if self.ending.outcome == "stopped" else f"{self.ending.reason} The robot is"
-        return f"{ending} {where}. Only the seed's own goal is scored."
+        near = f"{pose.distance_to(place.pen.origin_m):.1f} m from the {place.use.words}"
+        return f"{ending} {near}, and {door_m:.1f} m from door {number}."
 
     @property
     def verdict(self) -> str:
         if self.arrived:
             return f"Arrived: stopped {self.distance_m:.1f} m from the goal."
-        why = "The robot stopped at the wrong place." if self.ending.outcome == "stopped" else self.ending.reason
+        if self.simulator.scenario.is_absent:
+            return f"The town has no such place. {self._whereabouts}"
+        why = self.ending.reason
+        if self.ending.outcome == "stopped":
+            is_there = self.distance_m <= SUCCESS_RADIUS_M
+            why = "The robot left out a stop." if is_there else "The robot stopped at the wrong place."
         return f"Did not arrive: ended {self.distance_m:.1f} m from the goal. {why}"
 
     def snapshot(self, method: str, *, scored: bool = True) -> EpisodeSnapshot:
@@ -79,6 +107,7 @@ class SimResult:
             top_down=top_down(simulator),
             odometry_origin=scenario.start,
             **measures(simulator),
+            **(task_fields(simulator, self.goal) if scored else {}),
         )
 
 

@@ -17,6 +17,10 @@ def pick[T](rng: Generator, choices: Sequence[T]) -> T:
     return choices[int(rng.integers(len(choices)))]
 
 
+def shuffled[T](rng: Generator, choices: Sequence[T]) -> list[T]:
+    return [choices[index] for index in rng.permutation(len(choices))]
+
+
 def tree(pen: Pen, rng: Generator) -> None:
     pen.column((0, 0, 0), 0.26, 3.6, (92, 72, 54))
     pen.add("floor", (0, 0, 0.004), (0.7, 0.7, 0), (88, 74, 60))

@@ -1,6 +1,7 @@
 """The town from above: where a robot can stand, and the shortest ways between such places."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 
 import cv2
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import dijkstra
 
-from preact_nav_core.geometry import Floats, Image, Mask, resample
+from preact_nav_core.geometry import Floats, Image, Mask, length_m, resample
 from preact_nav_core.worlds.sim.sketch import WET, Picture, Solids
 from preact_nav_core.worlds.sim.streets import Rectangle
 from preact_nav_core.worlds.sim.textures import COLOURS
@@ -18,6 +19,7 @@ from preact_nav_core.worlds.sim.town import Town
 PIXEL_M = 0.1
 ROUTE_CLEARANCE_M = 0.5
 _NODE_PIXELS = 2
+_ON_THE_GRID = 1.15  # the most that a route is longer before it is pulled straight
 _MOVES = ((0, 1), (1, 0), (1, 1), (1, -1), (1, 2), (2, 1), (1, -2), (2, -1))
 
 
@@ -69,7 +71,7 @@ class Ground:
         for place in self._town.places:
             if place.pen is place.lot.pen:
                 corners = np.array([place.pen.point(-2.5, 0.0), place.pen.point(2.5, 0.6)])
-                image[_window((*corners.min(axis=0), *corners.max(axis=0)))] = COLOURS[place.colour]
+                image[_window((*corners.min(axis=0), *corners.max(axis=0)))] = COLOURS[place.use.colour]
         return np.ascontiguousarray(image[::-1])
 
     def _index(self, points_m: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -112,6 +114,21 @@ class TrueRoutes:
             if not self._ground.is_clear(corners[-1], next_m, self._clearance_m - PIXEL_M / 2):
                 corners.append(here_m)
         return np.array([*corners, points_m[-1]])
+
+
+def route_through_m(
+    ground: Ground, points_m: Sequence[ArrayLike], longest_m: float, clearance_m: float = ROUTE_CLEARANCE_M
+) -> Floats | None:
+    """The shortest from the first point by way of the others, if it is no longer than `longest_m`."""
+    legs_m = []
+    for from_m, (x_m, y_m) in pairwise(np.array(points_m).tolist()):
+        routes = TrueRoutes(ground, (x_m, y_m), _ON_THE_GRID * longest_m, clearance_m)
+        start = int(np.linalg.norm(routes.points_m - from_m, axis=1).argmin())
+        if not math.isfinite(routes.lengths_m[start]):
+            return None
+        legs_m.append(routes.route_m(start))
+    route_m = np.vstack(legs_m)
+    return route_m if length_m(route_m) <= longest_m else None
 
 
 def _window(rectangle: Rectangle) -> tuple[slice, slice]:

@@ -1,12 +1,13 @@
-"""Everyday things that a goal can name. Each is drawn round its middle, with its front towards -y."""
+"""Everyday things that a goal can name, with no words on them. Each is drawn round its middle, facing -y."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 from PIL.Image import Image
 
 from preact_nav_core.worlds.sim.sketch import Colour, Pen, Picture
-from preact_nav_core.worlds.sim.textures import BLACK, IRON, STEEL, WHITE, WOOD, Canvas, ink_on, shade, shelves, sign
+from preact_nav_core.worlds.sim.textures import BLACK, IRON, STEEL, WHITE, WOOD, Canvas, shade, shelves
 
 
 class Kind(NamedTuple):
@@ -19,7 +20,6 @@ class Kind(NamedTuple):
 def _letter_face(colour: Colour) -> Image:
     canvas = Canvas(128, 224, colour)
     canvas.rect((0.12, 0.05, 0.88, 0.14), BLACK, shade(colour, 0.6), 4)
-    canvas.text((0.05, 0.19, 0.95, 0.35), "POST", ink_on(colour))
     canvas.rect((0.2, 0.42, 0.8, 0.66), WHITE, BLACK)
     canvas.polygon([(0.2, 0.42), (0.8, 0.42), (0.5, 0.58)], BLACK)
     canvas.polygon([(0.25, 0.43), (0.75, 0.43), (0.5, 0.56)], WHITE)
@@ -38,7 +38,6 @@ def _post_box(pen: Pen, colour: Colour) -> None:
 def _phone_face(colour: Colour) -> Image:
     canvas = Canvas(160, 360, colour)
     canvas.rect((0.07, 0.02, 0.93, 0.1), WHITE)
-    canvas.text((0.08, 0.025, 0.92, 0.095), "TELEPHONE", BLACK)
     canvas.glass((0.13, 0.14, 0.87, 0.9), (84, 100, 110))
     canvas.rect((0.38, 0.3, 0.66, 0.52), STEEL, BLACK)
     canvas.rect((0.3, 0.31, 0.39, 0.48), BLACK)
@@ -57,7 +56,6 @@ def _phone_box(pen: Pen, colour: Colour) -> None:
 
 def _vending_face(colour: Colour) -> Image:
     canvas = Canvas(208, 352, colour)
-    canvas.text((0.05, 0.02, 0.95, 0.12), "COLD DRINKS", ink_on(colour))
     canvas.rect((0.06, 0.14, 0.72, 0.76), (206, 220, 228), BLACK, 4)
     shelves(canvas, (0.08, 0.15, 0.7, 0.75), "bottles", 6, 5)
     canvas.rect((0.77, 0.2, 0.95, 0.6), IRON)
@@ -75,7 +73,6 @@ def _vending_machine(pen: Pen, colour: Colour) -> None:
 
 def _locker_face(colour: Colour, columns: int) -> Image:
     canvas = Canvas(80 * columns, 320, colour)
-    canvas.text((0.04, 0.02, 0.96, 0.13), "PARCEL LOCKER" if columns > 2 else "PARCELS", ink_on(colour))
     for column in range(columns):
         rows = (6, 4, 5)[column % 3]
         for row in range(rows):
@@ -97,7 +94,6 @@ def _parcel_locker(pen: Pen, colour: Colour) -> None:
 
 def _cash_face(colour: Colour) -> Image:
     canvas = Canvas(160, 340, colour)
-    canvas.text((0.05, 0.02, 0.95, 0.17), "ATM", ink_on(colour))
     canvas.rect((0.08, 0.2, 0.92, 0.66), STEEL, IRON, 4)
     canvas.rect((0.18, 0.24, 0.68, 0.42), (60, 130, 210), BLACK, 4)
     canvas.rect((0.73, 0.33, 0.87, 0.35), BLACK)
@@ -105,7 +101,6 @@ def _cash_face(colour: Colour) -> Image:
         left, top = 0.28 + key % 3 * 0.11, 0.45 + key // 3 * 0.033
         canvas.rect((left, top, left + 0.08, top + 0.022), IRON)
     canvas.rect((0.22, 0.6, 0.78, 0.63), BLACK)
-    canvas.text((0.1, 0.72, 0.9, 0.84), "CASH", ink_on(colour))
     return canvas.image
 
 
@@ -117,7 +112,6 @@ def _cash_machine(pen: Pen, colour: Colour) -> None:
 
 def _timetable(colour: Colour) -> Image:
     canvas = Canvas(128, 256, colour)
-    canvas.text((0.05, 0.03, 0.95, 0.15), "BUS STOP", ink_on(colour))
     canvas.rect((0.08, 0.18, 0.92, 0.92), WHITE)
     canvas.rect((0.22, 0.23, 0.78, 0.5), colour)
     canvas.rect((0.27, 0.27, 0.73, 0.38), (190, 220, 240))
@@ -140,13 +134,10 @@ def _bus_shelter(pen: Pen, colour: Colour) -> None:
         end.box((0, 0, 0), (0.1, 0.6, 2.2), colour)
         end.box((0, -0.65, 0), (0.1, 0.1, 2.2), colour)
         end.wrap(0.6, (0.1, 0.6, 1.3), Picture(_timetable, (colour,)), (1, 3), 0.02)
-    pen.wrap(2.2, (3.3, 1.25, 0.3), Picture(sign, ("BUS STOP", colour, 10.0)), (0, 2))
-    pen.wrap(2.2, (3.3, 1.25, 0.3), Picture(sign, ("BUS STOP", colour, 4.0)), (1, 3))
 
 
 def _kiosk_face(colour: Colour, across: int) -> Image:
     canvas = Canvas(40 * across, 320, colour)
-    canvas.text((0.05, 0.02, 0.95, 0.15), "NEWS KIOSK" if across > 4 else "KIOSK", ink_on(colour))
     canvas.rect((0.08, 0.18, 0.92, 0.56), (52, 44, 40))
     shelves(canvas, (0.1, 0.2, 0.9, 0.55), "boxes", across, 2)
     canvas.rect((0.04, 0.56, 0.96, 0.59), WOOD)
@@ -161,6 +152,59 @@ def _kiosk(pen: Pen, colour: Colour) -> None:
     pen.wrap(0.05, (2.2, 1.2, 2.2), Picture(_kiosk_face, (colour, 4)), (1, 3), 0.03)
 
 
+def _hydrant(pen: Pen, colour: Colour) -> None:
+    dark = shade(colour, 0.75)
+    pen.column((0, 0, 0), 0.44, 0.07, dark)
+    pen.column((0, 0, 0.07), 0.3, 0.66, colour)
+    pen.column((0, 0, 0.7), 0.4, 0.05, dark)
+    pen.add("ball", (0, 0, 0.6), (0.32, 0.32, 0.32), colour)
+    pen.column((0, 0, 0.9), 0.07, 0.08, dark)
+    for turn, diameter_m in ((0, 0.19), (1, 0.14)):
+        outlet = pen.at(0, 0, turn)
+        outlet.add("roller", (0, 0, 0.53 - diameter_m / 2), (diameter_m, 0.48, diameter_m), colour)
+        outlet.add("roller", (0, 0, 0.5), (0.06, 0.56, 0.06), STEEL)
+
+
+def _dumpster(pen: Pen, colour: Colour) -> None:
+    pen.box((0, 0, 0.18), (1.6, 0.95, 0.95), colour)
+    pen.box((0, 0, 1.05), (1.7, 1.05, 0.1), shade(colour, 0.8))
+    for x in (-0.6, -0.2, 0.2, 0.6):
+        pen.box((x, 0, 0.2), (0.07, 1.02, 0.85), shade(colour, 0.8))
+    for side in (-1, 1):
+        pen.add("taper", (0.42 * side, 0, 1.15), (0.82, 1.05, 0.13), IRON)
+        pen.box((0.85 * side, 0, 0.65), (0.12, 0.7, 0.16), shade(colour, 0.6))
+        for y in (-0.36, 0.36):
+            pen.add("roller", (0.65 * side, y, 0), (0.18, 0.08, 0.18), BLACK)
+
+
+def _parasol(pen: Pen, colour: Colour) -> None:
+    pen.column((0, 0, 0), 0.5, 0.08, IRON)
+    pen.column((0, 0, 0), 0.06, 2.5, STEEL)
+    pen.column((0, 0, 0.7), 0.9, 0.04, WHITE)
+    pen.column((0, 0, 1.82), 1.9, 0.13, shade(colour, 0.85))
+    pen.add("cone", (0, 0, 1.95), (1.9, 1.9, 0.45), colour)
+
+
+def _clock_face(colour: Colour) -> Image:
+    canvas = Canvas(192, 192, colour)
+    canvas.oval((0.04, 0.04, 0.96, 0.96), BLACK)
+    canvas.oval((0.07, 0.07, 0.93, 0.93), WHITE)
+    for hour in range(12):
+        x, y = 0.5 + 0.36 * math.sin(hour * math.tau / 12), 0.5 + 0.36 * math.cos(hour * math.tau / 12)
+        canvas.oval((x - 0.025, y - 0.025, x + 0.025, y + 0.025), BLACK)
+    canvas.polygon([(0.48, 0.47), (0.52, 0.53), (0.78, 0.3)], BLACK)
+    canvas.polygon([(0.53, 0.46), (0.48, 0.54), (0.3, 0.37)], BLACK)
+    return canvas.image
+
+
+def _clock(pen: Pen, colour: Colour) -> None:
+    pen.box((0, 0, 0), (0.5, 0.5, 0.7), colour)
+    pen.column((0, 0, 0.7), 0.22, 1.1, colour)
+    pen.box((0, 0, 1.8), (0.75, 0.75, 0.75), colour)
+    pen.wrap(1.8, (0.75, 0.75, 0.75), Picture(_clock_face, (colour,)), (0, 1, 2, 3))
+    pen.add("cone", (0, 0, 2.55), (0.9, 0.9, 0.35), shade(colour, 0.8))
+
+
 KINDS = (
     Kind(("post box", "mailbox"), _post_box, (0.76, 0.76, 1.6), at_kerb=True),
     Kind(("phone box", "telephone booth"), _phone_box, (1.0, 1.0, 2.6)),
@@ -169,4 +213,10 @@ KINDS = (
     Kind(("cash machine", "ATM"), _cash_machine, (0.9, 0.85, 1.95)),
     Kind(("bus shelter", "bus stop"), _bus_shelter, (3.1, 1.0, 2.5), at_kerb=True),
     Kind(("kiosk", "news kiosk"), _kiosk, (2.2, 1.2, 2.6)),
+)
+HELD_OUT_KINDS = (
+    Kind(("fire hydrant", "hydrant"), _hydrant, (0.56, 0.56, 1.0), at_kerb=True),
+    Kind(("dumpster",), _dumpster, (1.8, 1.05, 1.3)),
+    Kind(("parasol", "sun umbrella"), _parasol, (0.9, 0.9, 2.4), at_kerb=True),
+    Kind(("street clock", "clock"), _clock, (0.75, 0.75, 2.9), at_kerb=True),
 )

@@ -15,8 +15,8 @@ from preact_nav_core.worlds.sim.body import Stance
 from preact_nav_core.worlds.sim.graphics import load_mujoco, open_context
 from preact_nav_core.worlds.sim.model import FAR_M, NEAR_M, compile_model
 from preact_nav_core.worlds.sim.people import HIP_M, SHOULDER_M, Person
-from preact_nav_core.worlds.sim.scenario import Scenario
 from preact_nav_core.worlds.sim.sketch import Facet, Piece
+from preact_nav_core.worlds.sim.task import Scenario
 
 # Sunlight, light from the sky, and the sky's colour: noon, haze, overcast, evening.
 _WEATHERS = (

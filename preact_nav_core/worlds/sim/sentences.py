@@ -1,46 +1,105 @@
-"""How a destination is put into words."""
+"""How a goal is put into words. The last third of each list is held out of development."""
 
 from numpy.random import Generator
 
-from preact_nav_core.worlds.sim.buildings import Trade
 from preact_nav_core.worlds.sim.furniture import pick
+from preact_nav_core.worlds.sim.landmarks import Kind
+from preact_nav_core.worlds.sim.stock import Stock, Use
 from preact_nav_core.worlds.sim.town import Place
+from preact_nav_core.worlds.sim.trades import Trade
 
-_ORDERS = (
-    "Go to the {thing}.",
-    "Find the {thing} and stop in front of it.",
-    "Take this parcel to the {thing}.",
-    "Please wait for me at the {thing}.",
-    "Follow the sidewalk until you reach the {thing}.",
-    "the {thing}",
-)
-_LANDMARK_VIEWS = (
-    "{A_thing} stands on the sidewalk {where}.",
-    "The destination is {a_thing} {where}, on a paved footpath.",
-)
-_SHOP_VIEWS = (
-    "{A_thing} with {a_colour} sign and large display windows.",
-    "The destination is {a_thing} on the ground floor of {a_building}, with a signboard by its door.",
-)
+_PHRASINGS = {
+    "order": (
+        "Go to {0}.",
+        "Find {0} and stop in front of it.",
+        "Take this parcel to {0}.",
+        "Please wait for me at {0}.",
+        "Follow the sidewalk until you reach {0}.",
+        "{0}",
+        "Could you bring it over to {0}?",
+        "Head for {0} and wait there.",
+        "This delivery is for {0}.",
+    ),
+    "landmark_view": (
+        "{Thing} stands on the sidewalk {where}.",
+        "The destination is {thing} {where}, on a paved footpath.",
+        "There is {thing} {where}.",
+    ),
+    "shop_view": (
+        "{Thing} with {colour} sign and large display windows.",
+        "The destination is {thing} on the ground floor of {building}, with a signboard by its door.",
+        "{Thing} with {colour} front is seen ahead.",
+    ),
+    "name": ("{name}", "{name} {trade}", "the {trade} called {name}", "the shop called {name}",
+             "the {trade} named {name}", "the place with the {name} sign"),
+    "number": ("number {0}", "house number {0}", "the door numbered {0}"),
+    "next_to": ("{0} next to {1}", "{0} near {1}", "{0} beside {1}"),
+    "opposite": ("{0} opposite {1}", "{0} across from {1}", "{0} facing {1}"),
+    "after": ("{0} after {1}", "{0} just past {1}", "{0} beyond {1}"),
+    "before": ("{0} before {1}", "{0} just before {1}", "{0} right before {1}"),
+    "between": ("{0} between {1} and {2}", "{0} that is between {1} and {2}", "{0} in between {1} and {2}"),
+    "across": ("{0} across the street", "{0} on the other side of the road", "{0} over the road"),
+    "side": ("{0} on the {1}", "{0} on your {1}", "{0} on the {1}-hand side"),
+    "ordinal": ("the {nth} {thing}", "the {nth} {thing} on the {side}", "the {nth} {thing} on your {side}"),
+    "not_colour": ("the {0} that is not {1}", "the {0}, but not the {1} one", "the {0} that isn't {1}"),
+    "not_name": ("the {0} that is not {1}", "the {0}, not {1}", "the {0} other than {1}"),
+    "not_next_to": ("{0} that is not next to {1}", "{0} that is not near {1}", "{0} that isn't beside {1}"),
+    "instead": ("Don't go to {1}, go to {0}.", "Go to {0}, not {1}.", "Go to {0} instead of {1}."),
+    "turn": (
+        "Turn {side} at the junction and stop at {thing}.",
+        "Take the next {side}, then go to {thing}.",
+        "At the crossroads go {side}, and wait at {thing}.",
+    ),
+    "second_turn": (
+        "Take the second {side} and stop at {thing}.",
+        "Turn {side} at the second intersection, then go to {thing}.",
+        "Go straight through the first junction, turn {side} at the next one, and find {thing}.",
+    ),
+    "turn_at": (
+        "Turn {side} at {corner} and stop at {thing}.",
+        "Go to {corner}, turn {side}, and stop at {thing}.",
+        "When you get to {corner}, make a {side} and continue to {thing}.",
+    ),
+    "stops": ("First go to {0}, then to {1}.", "Go to {0} and then to {1}.", "Visit {0}, and after that go to {1}."),
+}  # fmt: skip
 
 
-def describe(place: Place, rng: Generator) -> str:
-    """An order, or a description of the view at the destination."""
-    building = _a(f"{place.lot.material} building")
-    if isinstance(place.what, Trade):
-        thing, where, views = place.what.name, "", _SHOP_VIEWS
-    else:
-        thing, views = f"{place.colour} {pick(rng, place.what.names)}", _LANDMARK_VIEWS
-        where = "at the edge of the road" if place.what.at_kerb else f"in front of {building}"
-    a_thing = _a(thing)
-    return pick(rng, views if rng.random() < 0.3 else _ORDERS).format(
-        thing=thing,
-        a_thing=a_thing,
-        A_thing="A" + a_thing[1:],
-        a_colour=_a(place.colour),
-        a_building=building,
-        where=where,
-    )
+class Speaker:
+    def __init__(self, stock: Stock, rng: Generator) -> None:
+        self._is_held_out, self._rng = stock.is_held_out, rng
+
+    def say(self, phrasing: str, *parts: object, **named: object) -> str:
+        choices = _PHRASINGS[phrasing]
+        split = len(choices) * 2 // 3
+        return pick(self._rng, choices[split:] if self._is_held_out else choices[:split]).format(*parts, **named)
+
+    def kind(self, use: Use) -> str:
+        """With no colour."""
+        if isinstance(use.what, Kind):
+            return pick(self._rng, use.what.names)
+        return use.what.name if isinstance(use.what, Trade) else "door"
+
+    def thing(self, use: Use) -> str:
+        return f"{use.colour} {self.kind(use)}" if isinstance(use.what, Kind) else self.kind(use)
+
+    def the(self, use: Use) -> str:
+        return f"the {self.thing(use)}"
+
+    def describe(self, place: Place) -> str:
+        """An order, or a description of the view at the destination."""
+        use, thing = place.use, self.thing(place.use)
+        if self._rng.random() >= 0.3:
+            return self.say("order", f"the {thing}")
+        building, thing = _a(f"{place.lot.material} building"), _a(thing)
+        at_kerb = isinstance(use.what, Kind) and use.what.at_kerb
+        return self.say(
+            "shop_view" if isinstance(use.what, Trade) else "landmark_view",
+            thing=thing,
+            Thing="A" + thing[1:],
+            colour=_a(use.colour),
+            building=building,
+            where="at the edge of the road" if at_kerb else f"in front of {building}",
+        )
 
 
 def _a(words: str) -> str:

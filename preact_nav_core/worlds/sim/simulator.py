@@ -15,7 +15,7 @@ from preact_nav_core.worlds.sim import people
 from preact_nav_core.worlds.sim.animals import Onlooker
 from preact_nav_core.worlds.sim.body import WHEELS, Grip, Stance, Suspension, stand
 from preact_nav_core.worlds.sim.renderer import Renderer
-from preact_nav_core.worlds.sim.scenario import make_scenario
+from preact_nav_core.worlds.sim.scenario import scenario_for
 from preact_nav_core.worlds.sim.sketch import Solids
 from preact_nav_core.worlds.sim.stereo import with_stereo_errors
 
@@ -52,7 +52,7 @@ class Simulator:
 
     def __init__(self, settings: Settings, seed: int) -> None:
         self.settings = with_simulated_sensors(settings)
-        self.scenario = make_scenario(seed, rough=settings.sim.rough, clutter=settings.sim.clutter)
+        self.scenario = scenario_for(seed, settings.sim)
         width, fov_deg = settings.sim.width, settings.camera.horizontal_fov_deg
         self.camera = Camera.from_fov(width, round(width * 9 / 16), fov_deg, settings.camera.mount)
         self.time_s = 0.0

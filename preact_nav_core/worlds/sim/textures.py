@@ -68,6 +68,8 @@ class Canvas:
 
     def text(self, box: Box, words: str, colour: Colour) -> None:
         """Bold, centred, and as large as fits."""
+        if not words:
+            return
         left, top, right, bottom = self._pixels(box)
         size = int(min((bottom - top) * 1.15, 0.94 * (right - left) * 100 / _font(100).getlength(words)))
         middle = (left + right) / 2, (top + bottom) / 2
@@ -173,16 +175,15 @@ def standing_sign(name: str, goods: str, colour: Colour) -> Image.Image:
     return canvas.image
 
 
-def shop_front(name: str, goods: str, colour: Colour) -> Image.Image:
-    """Two display windows and a door. The name is low down too, where a small robot that stands close can see it."""
-    canvas = Canvas(768, 320, shade(colour, 0.8), name)
+def shop_front(words: str, goods: str, colour: Colour) -> Image.Image:
+    """Two display windows with these words on them, and a door."""
+    canvas = Canvas(768, 320, shade(colour, 0.8), words)
     for left, right in ((0.03, 0.4), (0.6, 0.97)):
         canvas.glass((left, 0.05, right, 0.72), (70, 62, 54))
-        canvas.text((left + 0.02, 0.09, right - 0.02, 0.23), name, WHITE)
+        canvas.text((left + 0.02, 0.09, right - 0.02, 0.23), words, WHITE)
         shelves(canvas, (left + 0.01, 0.27, right - 0.01, 0.71), goods, 8, 3)
         canvas.rect((left, 0.05, right, 0.72), None, shade(colour, 0.45), 4)
         canvas.rect((left, 0.76, right, 0.96), colour, shade(colour, 0.55))
-        canvas.text((left + 0.02, 0.79, right - 0.02, 0.93), name, ink_on(colour))
     canvas.rect((0.425, 0.05, 0.575, 1), shade(colour, 0.5))
     canvas.glass((0.44, 0.08, 0.56, 0.2))
     canvas.glass((0.44, 0.24, 0.56, 0.88))

@@ -5,9 +5,9 @@ import pytest
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import length_m, resample
-from preact_nav_core.worlds.sim.buildings import Trade
 from preact_nav_core.worlds.sim.scenario import make_scenario
 from preact_nav_core.worlds.sim.sketch import Pen, Solids
+from preact_nav_core.worlds.sim.trades import Trade
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -23,14 +23,16 @@ def test_every_task_is_fair(seed):
     assert not scenario.ground.on_road(points_m).any()
     assert min(scenario.ground.solids.distances_m(point_m).min() for point_m in points_m) > 0.35
 
-    if isinstance(goal.what, Trade):
-        assert goal.what.name in scenario.text
-        assert [place for place in town.places if place.what == goal.what] == [goal]
-        assert other.colour == goal.colour
+    if isinstance(goal.use.what, Trade):
+        assert goal.use.what.name in scenario.text
+        assert [place for place in town.places if place.use.what == goal.use.what] == [goal]
+        assert other.use.colour == goal.use.colour
     else:
-        assert any(f"{goal.colour} {name}" in scenario.text for name in goal.what.names)
-        assert [place for place in town.places if (place.what, place.colour) == (goal.what, goal.colour)] == [goal]
-        assert other.what == goal.what
+        assert any(f"{goal.use.colour} {name}" in scenario.text for name in goal.use.what.names)
+        assert [
+            place for place in town.places if (place.use.what, place.use.colour) == (goal.use.what, goal.use.colour)
+        ] == [goal]
+        assert other.use.what == goal.use.what
     assert math.dist(other.stand_m, goal.stand_m) > 6
 
     if scenario.hint_m is None:

@@ -1,0 +1,59 @@
+"""One picture with its geometry, and how a point in it becomes a detection."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from preact_nav_core.geometry import Camera, Floats, Image, Pose
+from preact_nav_core.perception.crops import Window
+from preact_nav_core.perception.measurement import Detection, View
+from preact_nav_core.perception.ranging import Range, ranged
+from preact_nav_core.perception.scene import Scene
+from preact_nav_core.perception.walls import Wall, find_wall
+from preact_nav_core.pictures import decode, jpeg, shrink
+
+_KEPT_PIXELS = 640  # the longer side of a kept view, and of a detection's picture
+
+
+class Spot(NamedTuple):
+    position_m: Floats  # local (right, forward, up)
+    measured: bool  # by the depth camera
+    interest: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    rgb: Image
+    camera: Camera
+    has_depth: bool
+    scene: Scene
+
+    @classmethod
+    def of(cls, view: View) -> "Shot":
+        rgb = decode(view.jpeg)
+        assert rgb is not None
+        return cls(rgb, view.camera, view.has_depth, Scene(view.scene.points_m.astype(float), view.scene.measured))
+
+    @cached_property
+    def wall(self) -> Wall | None:
+        return find_wall(self.scene, self.camera)
+
+    def packed(self, pose: Pose, stamp_s: float) -> View:
+        rgb = shrink(self.rgb, _KEPT_PIXELS)
+        camera = self.camera.resized(rgb.shape[1], rgb.shape[0])
+        scene = Scene(self.scene.points_m.astype(np.float16), self.scene.measured)
+        return View(pose, stamp_s, jpeg(rgb, quality=92), camera, self.has_depth, scene)
+
+    def detection(self, position_m: Floats, estimate: Range, area: Window, log_odds: float) -> Detection:
+        right_m, forward_m, up_m = position_m.tolist()
+        rows, columns = area
+        box_px = columns.start, rows.start, columns.stop, rows.stop
+        picture = shrink(self.rgb[area], _KEPT_PIXELS).copy()  # or it would keep the whole frame
+        return Detection(box_px, math.atan2(right_m, forward_m), *estimate, up_m, log_odds, picture=picture)
+
+
+def range_of(spot: Spot, camera: Camera, has_depth: bool) -> Range:
+    return ranged(math.hypot(*spot.position_m[:2]), camera, has_depth=has_depth, measured=spot.measured)

@@ -1,0 +1,121 @@
+"""Reads a picture's signs, and says where each one is."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from preact_nav_core.geometry import Floats, Image
+from preact_nav_core.perception.appearance import Appearance
+from preact_nav_core.perception.crops import window
+from preact_nav_core.perception.frontage import front_of
+from preact_nav_core.perception.lettering import name_fit, number_fit, trade_fit
+from preact_nav_core.perception.measurement import Detection, Sign
+from preact_nav_core.perception.ranging import Range
+from preact_nav_core.perception.shots import Shot, Spot, range_of
+from preact_nav_core.perception.walls import Wall
+
+if TYPE_CHECKING:
+    from preact_nav_core.perception.ocr import Line
+
+Read = Callable[[Image], Sequence["Line"]]
+
+_READ_WIDTHS = (960, 1280)  # a narrower picture is enlarged, and a wider one shrunk
+_LOWEST_AT_M = (0.0, 4.0, 0.3)  # nothing is read below this point: a board's foot, a few steps ahead
+_ALONG_THE_WALL = (0.5, 9.0)  # as multiples of its distance
+_ELEVATIONS = (-0.1, 0.75)  # up over along
+_ON_THE_WALL_M, _BEFORE_THE_WALL_M = 0.25, 2.0
+_OFF_THE_WALL_M2, _PAST_DEPTH_M2 = 2.0, 1.0  # a sign that stands out may be at either end of its shop
+_PICTURE_M = 4.0
+
+
+def read_signs(shot: Shot, read: Read) -> tuple[Sign, ...]:
+    signs = list(_facing(shot, read))
+    if shot.wall:
+        signs += _along(shot.wall, shot, read)
+    return tuple(signs)
+
+
+def detections_of(shot: Shot, signs: Sequence[Sign], wanted: Appearance) -> Iterator[Detection]:
+    for sign in signs:
+        log_odds = fit_of(sign, wanted)
+        if log_odds is not None and (area := window(shot.camera, sign.position_m, _PICTURE_M)):
+            estimate = Range(math.hypot(*sign.position_m[:2]), sign.range_variance_m2, sign.range_source)
+            yield replace(shot.detection(sign.position_m, estimate, area, log_odds), text=sign.text)
+
+
+def fit_of(sign: Sign, wanted: Appearance) -> float | None:
+    """Two lines count as one only for words that need both. They may be of two signs, one far behind the other."""
+    if wanted.number:
+        return None if sign.range_source == "guess" else number_fit(wanted.number, sign.text, sign.confidence)
+    fit = partial(name_fit, wanted.name) if wanted.name else partial(trade_fit, wanted.kind)
+    whole, lines = fit(sign.text), sign.text.splitlines()
+    is_no_better = len(lines) > 1 and any((alone := fit(line)) is not None and alone >= (whole or 0) for line in lines)
+    return None if is_no_better else whole
+
+
+def _facing(shot: Shot, read: Read) -> Iterator[Sign]:
+    camera = shot.camera
+    rows = int(np.clip(np.nan_to_num(camera.project(_LOWEST_AT_M)[1], nan=camera.height), camera.height // 4, None))
+    scale = float(np.clip(camera.width, *_READ_WIDTHS)) / camera.width
+    method = cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA
+    picture = np.asarray(cv2.resize(shot.rgb[:rows], None, fx=scale, fy=scale, interpolation=method), np.uint8)
+    for line in _with_pairs(read(picture)):
+        yield _placed(shot, line, line.corners_px.mean(axis=0) / scale)
+
+
+def _along(wall: Wall, shot: Shot, read: Read) -> Iterator[Sign]:
+    """From a pavement, the signs on its own wall are seen edge-on, and cannot be read as they are.
+
+    Columns are spaced by the logarithm of the distance along the wall. That gives letters their shape back, and keeps
+    the height that they have in the frame.
+    """
+    step = shot.camera.width / shot.camera.fx / float(np.clip(shot.camera.width, 640, _READ_WIDTHS[1]))
+    (nearest, farthest), (lowest, highest) = _ALONG_THE_WALL, _ELEVATIONS
+    along = np.exp(np.arange(math.log(nearest), math.log(farthest), step))[:: 1 if wall.is_left else -1]
+    along_m, elevation = np.meshgrid(wall.distance_m * along, np.arange(highest, lowest, -step))
+    points_m = wall.points_m(along_m, along_m * elevation)
+    in_view = shot.camera.contains(shot.camera.project(points_m[::4, ::4])).repeat(4, 0).repeat(4, 1)
+    left, top, width, height = cv2.boundingRect(in_view.astype(np.uint8))
+    if min(width, height) < 32:
+        return
+    points_m = points_m[top : top + height, left : left + width]
+    for line in _with_pairs(read(wall.picture(shot.rgb, shot.camera, points_m))):
+        column, row = np.minimum(line.corners_px.mean(axis=0), np.array(points_m.shape[1::-1]) - 1).astype(int)
+        pixel = shot.camera.project(points_m[row, column])
+        if shot.camera.contains(pixel):
+            yield _placed(shot, line, pixel, points_m[row, column])
+
+
+def _with_pairs(lines: Sequence["Line"]) -> Iterator["Line"]:
+    """A name may be split over two lines, or be read in two pieces."""
+    yield from lines
+    for first in (line for line in lines if not line.text.isdigit()):
+        (left, top), (right, bottom) = first.corners_px.min(axis=0), first.corners_px.max(axis=0)
+        height = math.dist(first.corners_px[0], first.corners_px[3])
+        for second in (line for line in lines if line is not first and not line.text.isdigit()):
+            column, row = second.corners_px.mean(axis=0)
+            is_under = left < column < right and bottom < row < bottom + 1.2 * height
+            if is_under or (math.dist(first.corners_px[1], second.corners_px[0]) < height and row > top):
+                yield first._replace(text=f"{first.text}\n{second.text}")
+
+
+def _placed(shot: Shot, line: "Line", pixel: Floats, on_wall_m: Floats | None = None) -> Sign:
+    scene = shot.scene
+    size = np.array(scene.measured.shape[::-1])
+    column, row = np.minimum(pixel * size / [shot.camera.width, shot.camera.height], size - 1).astype(int)
+    spot = Spot(scene.points_m[row, column], bool(scene.measured[row, column]))
+    position_m, (range_m, variance_m2, source) = spot.position_m, range_of(spot, shot.camera, shot.has_depth)
+    if spot.measured:
+        if shot.wall and _ON_THE_WALL_M < shot.wall.gap_m(position_m) < _BEFORE_THE_WALL_M:
+            front_m = front_of(shot, shot.wall, position_m, pixel)
+            position_m, variance_m2 = (position_m, _OFF_THE_WALL_M2) if front_m is None else (front_m, variance_m2)
+    elif on_wall_m is not None and shot.wall and shot.wall.may_go_on_to(on_wall_m):
+        position_m, variance_m2 = on_wall_m, _PAST_DEPTH_M2  # still a guess: the wall may end before
+    else:
+        position_m = position_m * range_m / math.hypot(*position_m[:2])
+    return Sign(line.text, line.confidence, position_m, variance_m2, source)

@@ -1,0 +1,20 @@
+"""What the current step of an Instruction asks of the planner."""
+
+from typing import NamedTuple
+
+from preact_nav_core.geometry import Pose
+
+
+class Lane(NamedTuple):
+    """The pavement to search along."""
+
+    pose: Pose  # on its middle line, facing the way to go
+    kerb_m: float | None  # to the right of that
+
+
+class Guidance(NamedTuple):
+    step: str = ""  # in words
+    finished: str = ""  # the step before, if this decision has ended it
+    aim_m: tuple[float, float] | None = None  # where the step ends, if that is a known point
+    lane: Lane | None = None
+    is_passing: bool = False  # its thing need only be seen
