@@ -29,6 +29,7 @@ def trips(settings: Settings, parts: Parts, seed: int) -> tuple[Scores, Scores] 
             first = len(world.path_m) - 1
             ending = navigate(world, harness, settings.sim.max_decisions, lambda _: None)
             trip = SimpleNamespace(outcome=ending.outcome, reference_m=world.reference_m, path_m=world.path_m[first:])
+            trip.stops_m, trip.is_absent = (), False
             return ending.outcome, score([trip])[0]
 
         goal = world.simulator.goal()

@@ -52,6 +52,7 @@ class Track:
     deferred: bool = False  # until a place that fits as well has been looked at
     is_wide: bool = True
     readings: dict[float, float] = field(default_factory=dict)  # the best fit of its signs in each frame, by its stamp
+    read_otherwise: set[float] = field(default_factory=set)  # the stamps at which it showed another number
     guesses: deque[Fix] = field(default_factory=lambda: deque(maxlen=_MOST_GUESSES))
     picture: Image | None = None
     picture_merit: float = -math.inf
@@ -67,7 +68,7 @@ class Track:
         if not fits:
             return -math.inf
         is_repeated = len(fits) > 1 and fits[1] > fits[0] - _READ_AGAIN
-        return fits[0] + _READ_AGAIN * is_repeated - _READ_OTHERWISE * fits.count(ANOTHER_NUMBER)
+        return fits[0] + _READ_AGAIN * is_repeated - _READ_OTHERWISE * len(self.read_otherwise)
 
     @property
     def guessed(self) -> bool:
@@ -120,7 +121,9 @@ class Track:
             weight *= detection.share_in_view**_CUT_OFF
         if log_odds > _MAY_MATCH:
             self._move(fix, weight)
-        if detection.text:
+        if detection.text and log_odds == ANOTHER_NUMBER:
+            self.read_otherwise.add(stamp_s)
+        elif detection.text:
             self.readings[stamp_s] = max(log_odds, self.readings.get(stamp_s, -math.inf))
         else:
             self.evidence += weight * log_odds

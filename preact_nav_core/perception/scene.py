@@ -14,7 +14,7 @@ FAR_M = 40.0  # so far that a step of the robot hardly moves it in the picture
 _BEARINGS = 721  # every half degree
 _POLE_BEARINGS = 14  # 7 degrees: a 25 cm post at 2 m
 # Where things past the depth camera's range are put: about as far as a shop's sign can be recognised.
-_PAST_DEPTH_M, _PAST_DEPTH_FACTOR = 12.0, 1.5
+PAST_DEPTH_M, _PAST_DEPTH_FACTOR = 12.0, 1.5
 _DEPTH_RAN_OUT = 0.6  # of the farthest reading; ground seen at a grazing angle ends well short of it
 
 
@@ -75,5 +75,5 @@ def _wall_depth(camera: Camera, space: FreeSpace) -> Floats:
 
 def _pushed_past(wall_m: Floats, farthest_m: float) -> Floats:
     """Ground that ends with the depth camera's range has no wall on it. Whatever is seen there lies beyond."""
-    beyond_m = max(_PAST_DEPTH_M, _PAST_DEPTH_FACTOR * farthest_m)
+    beyond_m = max(PAST_DEPTH_M, _PAST_DEPTH_FACTOR * farthest_m)
     return np.where(wall_m > _DEPTH_RAN_OUT * farthest_m, np.maximum(wall_m, beyond_m), wall_m)

@@ -16,6 +16,7 @@ from preact_nav_core.perception.frontage import front_of
 from preact_nav_core.perception.lettering import name_fit, number_fit, trade_fit
 from preact_nav_core.perception.measurement import Detection, Sign
 from preact_nav_core.perception.ranging import Range
+from preact_nav_core.perception.scene import PAST_DEPTH_M
 from preact_nav_core.perception.shots import Shot, Spot, range_of
 from preact_nav_core.perception.walls import Wall
 
@@ -29,7 +30,8 @@ _LOWEST_AT_M = (0.0, 4.0, 0.3)  # nothing is read below this point: a board's fo
 _ALONG_THE_WALL = (0.5, 9.0)  # as multiples of its distance
 _ELEVATIONS = (-0.1, 0.75)  # up over along
 _ON_THE_WALL_M, _BEFORE_THE_WALL_M = 0.25, 2.0
-_OFF_THE_WALL_M2, _PAST_DEPTH_M2 = 2.0, 1.0  # a sign that stands out may be at either end of its shop
+_OVERHEAD_M = 1.9
+_HANGING_M2, _PAST_DEPTH_M2 = 4.0, 1.0  # a sign that stands out may be at either end of its shop
 _PICTURE_M = 4.0
 
 
@@ -109,11 +111,17 @@ def _placed(shot: Shot, line: "Line", pixel: Floats, on_wall_m: Floats | None = 
     size = np.array(scene.measured.shape[::-1])
     column, row = np.minimum(pixel * size / [shot.camera.width, shot.camera.height], size - 1).astype(int)
     spot = Spot(scene.points_m[row, column], bool(scene.measured[row, column]))
+    if shot.has_depth and not spot.measured:
+        spot = Spot(spot.position_m * max(PAST_DEPTH_M / math.hypot(*spot.position_m[:2]), 1), measured=False)
     position_m, (range_m, variance_m2, source) = spot.position_m, range_of(spot, shot.camera, shot.has_depth)
     if spot.measured:
-        if shot.wall and _ON_THE_WALL_M < shot.wall.gap_m(position_m) < _BEFORE_THE_WALL_M:
+        if (
+            position_m[2] > _OVERHEAD_M
+            and shot.wall
+            and _ON_THE_WALL_M < shot.wall.gap_m(position_m) < _BEFORE_THE_WALL_M
+        ):
             front_m = front_of(shot, shot.wall, position_m, pixel)
-            position_m, variance_m2 = (position_m, _OFF_THE_WALL_M2) if front_m is None else (front_m, variance_m2)
+            position_m, variance_m2 = (position_m, _HANGING_M2) if front_m is None else (front_m, variance_m2)
     elif on_wall_m is not None and shot.wall and shot.wall.may_go_on_to(on_wall_m):
         position_m, variance_m2 = on_wall_m, _PAST_DEPTH_M2  # still a guess: the wall may end before
     else:

@@ -38,7 +38,7 @@ _FRONTIERS = 2
 _OVER_THE_ROAD_M = (2.5, 8.0)  # from the kerb: past a parked car, and past two lanes
 _WRONG_SIDE_COST_M = 200.0
 _GLANCE_M, _GLANCED_M, _IN_VIEW_RAD = 3.5, 0.5, math.radians(30)
-_WORTH_CROSSING = 0.45
+_WORTH_CROSSING, _WORTH_CROSSING_TO_CHECK = 0.5, 0.33  # the map marks an unverified place down
 _LANE_M, _OFF_THE_LANE_M, _STREET_M = 2.0, 4.0, 13.0  # from the middle of the pavement
 _FROM_THE_KERB_M, _OUTWARD_M = 1.3, 0.5  # signs on the near wall show best from the pavement's outer side
 _ONWARD_WEIGHT, _ASIDE_WEIGHT, _OFF_THE_STREET_WEIGHT = 1.2, 2.2, 3.0
@@ -131,7 +131,8 @@ class TargetChooser:
         if self._last and self._last.sighting_id == sighting.id and not self._guidance.is_passing:
             return False
         is_far = self._pose.distance_to(sighting.position_m) > self._settings.harness.next_to_m
-        return is_far and (self._guidance.is_passing or sighting.probability < _WORTH_CROSSING)
+        least = _WORTH_CROSSING_TO_CHECK if sighting.unverified else _WORTH_CROSSING
+        return is_far and (self._guidance.is_passing or sighting.probability < least)
 
     def _worth_a_look(self, sightings: Sequence[Sighting]) -> Sighting | None:
         if not sightings:
