@@ -18,7 +18,7 @@ def small_models():
             _save()
             made.write("yes")
     models = f"perception.match_model={_FOLDER / 'siglip'}", f"perception.ground_model={_FOLDER / 'dinov2'}"
-    return *models, "perception.labels_from=''"
+    return *models, "perception.labels_from="
 
 
 def _save():

@@ -60,7 +60,10 @@ class Street:
         ending = self.drive(text, harness__search_m=search_m)
         if ending.outcome != "stopped":
             return ending.outcome
-        return min(self.things, key=lambda thing: self.trail[-1].distance_to(thing[1:]))[1:]
+        places_m = [thing[1:] for thing in self.things if thing[0] == self.decisions[-1].context.wanted]
+        place_m = min(places_m, key=self.trail[-1].distance_to)
+        assert self.trail[-1].distance_to(place_m) < 3
+        return place_m
 
     def observe(self):
         return [frame(float(len(self.trail)), self.trail[-1])]

@@ -47,8 +47,11 @@ class Errand:
     def update(self, pose: Pose) -> None:
         """Call it once the map is up to date."""
         self._is_new_step = False
+        junctions_met = self._progress.junctions_met
         self._progress.update(pose, self._map)
         self._finished = ""
+        if self._progress.seeks_junction and self._progress.junctions_met > junctions_met:
+            self._limit = SearchLimit(self._settings)  # the limit is for one block
         if place_m := self._checker.check_step(pose, self._map.places):
             self._finished = echo_step(self._progress.step)
             self._progress.advance(pose, place_m)

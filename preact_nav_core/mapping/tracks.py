@@ -123,6 +123,7 @@ class Track:
             self._move(fix, weight)
         if detection.text and log_odds == ANOTHER_NUMBER:
             self.read_otherwise.add(stamp_s)
+            self.evidence = log_odds * self.weight
         elif detection.text:
             self.readings[stamp_s] = max(log_odds, self.readings.get(stamp_s, -math.inf))
         else:

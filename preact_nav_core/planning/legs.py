@@ -39,7 +39,7 @@ def _legs(step: Step, index: int) -> Iterator[Leg]:
     thing = step.thing
     landmark = landmark_of(thing) if thing and thing.is_junction else thing
     is_offset = bool(step.offset_m or step.where == "after")
-    if thing and thing.is_junction and step.do == "stop":
+    if step.do == "stop" and (thing.is_junction if thing else step.distance_m):
         step = replace(step, do="go")
     if thing and landmark and (thing.is_junction or step.do == "turn" or is_offset):
         yield Leg(Step("pass", landmark, turn_round_first=step.turn_round_first), index)

@@ -59,6 +59,10 @@ class Progress:
         return self._leg.seeks_junction
 
     @property
+    def junctions_met(self) -> int:
+        return len(self._course.junctions_m) if self._course else 0
+
+    @property
     def start(self) -> Pose | None:
         return self._start
 

@@ -34,7 +34,7 @@ TWINS = ("gate", 6, -1.8), ("gate", 20, -1.8)
         ("the second gate on the right", [("gate", 13, 1.5)], (20, -1.8)),
         ("the second gate after the pond", [("pond", 8, -1.8), ("gate", 13.5, -1.8)], (20, -1.8)),
         ("the gate that is not next to the pond", [("pond", 9, -1.8)], (20, -1.8)),
-        ("the gate behind the pond", [("pond", 20, -0.6)], (20, -1.8)),
+        ("the gate behind the pond", [("pond", 19, -0.6)], (20, -1.8)),
         ("the gate to the left of the pond", [("pond", 13, -1.8)], (20, -1.8)),
     ],
 )

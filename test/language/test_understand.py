@@ -26,5 +26,5 @@ def test_json_has_a_line_for_each_sentence_and_exits_0():
 def test_a_refusal_goes_to_standard_error_and_fails_the_command():
     result = CliRunner().invoke(app, ["understand", CHOICE, ROUTE])
     assert result.exit_code == 1
-    assert result.stdout.startswith("Turn right at the bank, then stop behind the black suv. The robot cannot follow")
+    assert result.stdout.startswith("Turn right at the bank, then stop behind the black suv. The robot cannot choose")
     assert "or the bakery" in result.stderr

@@ -110,21 +110,28 @@ def _cash_machine(pen: Pen, colour: Colour) -> None:
     pen.wrap(0.05, (0.9, 0.85, 1.82), Picture(_cash_face, (colour,)), (0, 1, 3), 0.02)
 
 
-def _timetable(colour: Colour) -> Image:
-    canvas = Canvas(128, 256, colour)
-    canvas.rect((0.08, 0.18, 0.92, 0.92), WHITE)
-    canvas.rect((0.22, 0.23, 0.78, 0.5), colour)
-    canvas.rect((0.27, 0.27, 0.73, 0.38), (190, 220, 240))
-    for left in (0.26, 0.62):
-        canvas.oval((left, 0.42, left + 0.12, 0.47), WHITE)
-        canvas.rect((left, 0.5, left + 0.12, 0.54), BLACK)
+def _bus_sign(colour: Colour) -> Image:
+    canvas = Canvas(128, 128, colour)
+    canvas.oval((0.04, 0.04, 0.96, 0.96), WHITE)
+    canvas.rect((0.26, 0.2, 0.74, 0.72), BLACK)
+    canvas.rect((0.31, 0.29, 0.69, 0.5), WHITE)
+    for left in (0.3, 0.6):
+        canvas.oval((left, 0.57, left + 0.1, 0.66), WHITE)
+        canvas.rect((left, 0.72, left + 0.1, 0.81), BLACK)
+    return canvas.image
+
+
+def _shelter_end(colour: Colour) -> Image:
+    canvas = Canvas(96, 352, colour)
+    canvas.glass((0.1, 0.03, 0.9, 0.95), (96, 116, 124))
+    canvas.rect((0.22, 0.2, 0.78, 0.45), WHITE)
     for row in range(6):
-        canvas.rect((0.18, 0.6 + row * 0.05, 0.82, 0.61 + row * 0.05), IRON)
+        canvas.rect((0.3, 0.23 + row * 0.035, 0.7, 0.235 + row * 0.035), IRON)
     return canvas.image
 
 
 def _bus_shelter(pen: Pen, colour: Colour) -> None:
-    pen.box((0, 0, 2.2), (3.3, 1.25, 0.3), colour)
+    pen.box((0, 0, 2.2), (3.3, 1.25, 0.12), colour)
     pen.box((0, 0.47, 0.05), (3.0, 0.04, 2.15), (160, 186, 196))
     pen.box((0, 0.44, 0.9), (3.0, 0.04, 0.12), colour)
     pen.box((0, 0.22, 0.42), (2.6, 0.36, 0.07), colour)
@@ -133,7 +140,10 @@ def _bus_shelter(pen: Pen, colour: Colour) -> None:
         end = pen.at(3 * x, 0.2)
         end.box((0, 0, 0), (0.1, 0.6, 2.2), colour)
         end.box((0, -0.65, 0), (0.1, 0.1, 2.2), colour)
-        end.wrap(0.6, (0.1, 0.6, 1.3), Picture(_timetable, (colour,)), (1, 3), 0.02)
+        end.wrap(0.0, (0.1, 0.6, 2.2), Picture(_shelter_end, (colour,)), (1, 3))
+        flag = end.at(0, -0.65)
+        flag.box((0, 0, 1.55), (0.12, 0.6, 0.6), colour)
+        flag.wrap(1.55, (0.12, 0.6, 0.6), Picture(_bus_sign, (colour,)), (1, 3))
 
 
 def _kiosk_face(colour: Colour, across: int) -> Image:

@@ -47,7 +47,7 @@ def test_a_goal_without_a_position_is_in_the_first_picture(seed):
     middle_m = scenario.start.to_local(goal.pen.point(0, 0.4))
     column, row = np.rint(frame.camera.project([*middle_m, 1.0])).astype(int)
     patch = frame.rgb[row - 12 : row + 13, column - 6 : column + 7].reshape(-1, 3) + 1.0
-    paint = np.array(COLOURS[goal.colour])
+    paint = np.array(COLOURS[goal.use.colour])
     likeness = patch @ paint / np.linalg.norm(patch, axis=1) / np.linalg.norm(paint)
     assert (likeness > 0.98).mean() > 0.1
 
