@@ -81,6 +81,10 @@ def _label(cursor: Cursor, thing: Thing) -> Thing | None:
     start = cursor.at
     if cursor.take(_NUMBER_IS):
         return without_addressee(replace(thing, number=cursor.take_token().word.upper()))
+    if cursor.take("with (?:an?|the)(?= § (?:sign|logo) )"):
+        name = cursor.take_token().text
+        cursor.take_token()
+        return replace(thing, words=f"{thing.words} called {name.lower()}", name=name)
     if not cursor.take(_SIGN_SAYS):
         return None
     texts = []

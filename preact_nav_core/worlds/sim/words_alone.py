@@ -20,6 +20,7 @@ from preact_nav_core.worlds.sim.visibility import in_clear_view
 from preact_nav_core.worlds.sim.way import Way, set_off
 
 LONGEST_ROUTE_M = 80.0
+_TOWNS_FOR_A_FORM = 100  # some fit none, as when every kind is too small to show from across the road
 _WAY_M = 60.0  # so much of each way is never closed
 _ROOM_AT_START_M = 1.0
 _ASKEW_RAD = 0.35
@@ -28,11 +29,12 @@ _IN_VIEW_RAD, _READABLE_M = math.radians(45), 20.0
 
 def words_alone_task(seed: int, family: str, stock: Stock) -> Scenario:
     rng = np.random.default_rng([seed, zlib.crc32(family.encode())])
-    brief_for = briefer(family, stock, rng)
     while True:
-        way = set_off(lay_out(rng), rng)
-        with suppress(NoRoomError):
-            return _scenario(seed, brief_for(way), stock, rng)
+        brief_for = briefer(family, stock, rng)
+        for _ in range(_TOWNS_FOR_A_FORM):
+            way = set_off(lay_out(rng), rng)
+            with suppress(NoRoomError):
+                return _scenario(seed, brief_for(way), stock, rng)
 
 
 def _scenario(seed: int, brief: Brief, stock: Stock, rng: Generator) -> Scenario:

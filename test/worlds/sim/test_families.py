@@ -78,6 +78,10 @@ def test_a_third_is_held_out_and_no_development_town_has_any_of_it():
     assert goal.use.what in (*HELD_OUT.kinds, *HELD_OUT.trades)
 
 
+def test_a_form_that_no_town_has_room_for_gives_way_to_another():
+    assert make_scenario(2002, "relation", held_out=True, rough=False, clutter=False).text
+
+
 def test_nothing_that_sees_or_plans_lists_the_towns_things():
     rooms = (Path(preact_nav_core.__file__).parent / room for room in ("perception", "mapping", "planning"))
     quoted = {
