@@ -1,5 +1,7 @@
 """Says an Instruction back in short plain words, so that a misreading is seen before the robot has gone far."""
 
+from dataclasses import replace
+
 from preact_nav_core.language.steps import LAST, Instruction, Relation, Step, Thing
 
 _ORDINALS = {1: "next", 2: "second", 3: "third", 4: "fourth", 5: "fifth", LAST: "last"}
@@ -22,7 +24,11 @@ def echo_step(step: Step) -> str:
         words.append(step.side)
     if step.distance_m:
         words.append(f"{step.distance_m:g} m")
-    if step.thing:
+    if step.thing and step.where == "between" and step.thing.relations:
+        first, *others = step.thing.relations
+        ends = replace(step.thing, relations=tuple(others)), first.others[0]
+        words += ["between", " and ".join(map(echo_thing, ends))]
+    elif step.thing:
         words += [*_preposition(step), echo_thing(step.thing)]
     return " ".join(words)
 

@@ -7,7 +7,7 @@ Side = Literal["left", "right"]
 # Seen by a robot that comes along the street. `before` is nearer along it, and `after` is farther.
 RelationKind = Literal["next_to", "opposite", "behind", "in_front_of", "between", "before", "after"]
 Do = Literal["turn", "pass", "go", "stop"]
-Where = Literal["at", "before", "after", "behind", "in_front_of", "opposite"]
+Where = Literal["at", "before", "after", "behind", "in_front_of", "opposite", "between"]  # it and its neighbour
 
 LAST = -1  # as an ordinal
 

@@ -5,6 +5,8 @@ import unicodedata
 
 from rapidfuzz.distance import Levenshtein
 
+from preact_nav_core.language.grammar.spelling import is_english
+
 # By trial on development towns.
 _EXACT = 4.0
 _LETTERS_PER_SLIP = 7  # one wrong letter in so many leaves even odds: Harper's is not Harker's
@@ -19,14 +21,18 @@ ANOTHER_NUMBER = -3.5
 _TRADE = 2.5  # a bakery's name fits one place, but BAKERY is also written in a supermarket's window
 
 _PREMISES = ("shop", "store", "restaurant", "bar", "room", "agency", "salon", "place", "building", "house", "office")
-_NUMBER = re.compile(r"(?:no|nr|n)?(\d{1,5}[a-z]?)")
+_NUMBER = re.compile(r"(?:no\.?|nr\.?|#)? ?(\d{1,5}[a-z]?)\.?")
+# A street's name, a direction, a ban or an advertisement is not the place that it speaks of.
+_ELSEWHERE = re.compile(
+    r"\b(?:street|st|road|rd|lane|avenue|ave|square|way|no|now|next|\d+ ?(?:m|km|min|yds?))\b|[<>\u2190-\u21ff]"
+)
 
 
 def name_fit(name: str, text: str) -> float | None:
     wanted, words = _words(re.sub(r"['\u2019]s\b", "", name)), _words(re.sub(r"['\u2019][sS]\b", "", text))
     letters = "".join(wanted)
-    if not letters:
-        return None
+    if not letters or any((word.isdigit() or len(word) == 1) and word not in words for word in wanted[1:]):
+        return None  # Gate 2 is no slip for Gate 1
     slips = min((_slips(letters, run) for run in _runs(words, len(letters))), default=len(letters))
     fit = _EXACT * (1 - slips * _LETTERS_PER_SLIP / len(letters))
     if fit > _WORTH_A_LOOK:
@@ -36,7 +42,7 @@ def name_fit(name: str, text: str) -> float | None:
 
 
 def number_fit(number: str, text: str, confidence: float) -> float | None:
-    found = _NUMBER.fullmatch("".join(_words(text)))
+    found = _NUMBER.fullmatch(text.strip().lower())
     if not found or confidence < _LEGIBLE:
         return None
     if found[1] != "".join(_words(number)):
@@ -48,7 +54,11 @@ def trade_fit(kind: str, text: str) -> float | None:
     """SHOES fits a shoe shop, and BOOKS a bookshop. SHOP fits neither."""
     wanted = [re.sub(r"(?<=.{3})(shop|store)$", "", word) for word in _words(kind) if word not in _PREMISES]
     words = _words(text)
-    if wanted and all(any(_shows(word, each) for each in words) for word in wanted):
+    if (
+        wanted
+        and not _ELSEWHERE.search(text.lower())
+        and all(any(_shows(word, each) for each in words) for word in wanted)
+    ):
         return _TRADE
     return None
 
@@ -74,7 +84,9 @@ def _runs(words: list[str], length: int) -> list[str]:
     for first in range(len(words)):
         whole = ["".join(words[first:last]) for last in range(first + 1, len(words) + 1)]
         runs += [*whole, *(each.removesuffix("s") for each in whole)]
-        if length >= _RUN_TOGETHER_LETTERS:
+        rest = whole[-1][length:]
+        is_word = any(len(each) >= _STEM_LETTERS and is_english(each) for each in (rest, rest.removeprefix("s")))
+        if length >= _RUN_TOGETHER_LETTERS and is_word:
             runs.append(whole[-1][:length])
     return runs
 

@@ -1,5 +1,6 @@
 """Which parts of an Instruction the robot can check. A goal with any other is refused, and never followed in part."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from preact_nav_core.language.steps import LAST
 from preact_nav_core.planning.legs import landmark_of
 
 _BACKDROPS = ("building", "wall")  # too large to have one place
+_SHAPES = re.compile(r"round|rotary|circle|fork|split|\b[ty]\b")
 _ALONG = ("before", "after")
 _ADVICE = "Name the place by its looks, its side or a neighbour, or give its position."
 
@@ -29,7 +31,7 @@ def inability(instruction: Instruction) -> str:
 
 
 def checkable_part(instruction: Instruction) -> Instruction:
-    """Whose a thing is, and the scenery in a view from the goal, move to `unused`."""
+    """Whose a thing is, the scenery in a view, and what is not checked beside a name or number go to `unused`."""
     steps, unused = [], list(instruction.unused)
     for step in instruction.steps:
         thing = step.thing
@@ -39,6 +41,8 @@ def checkable_part(instruction: Instruction) -> Instruction:
         if thing and thing.owner:
             unused.append(thing.owner)
             thing = replace(thing, owner="")
+        if thing and (thing.name or thing.number) and not thing.is_junction:
+            unused += [*([thing.name] if thing.name and thing.number else []), *thing.colours, *thing.attributes]
         steps.append(replace(step, thing=thing))
     return replace(instruction, steps=tuple(steps), unused=tuple(unused))
 
@@ -59,7 +63,7 @@ def _inabilities(step: Step, before: Step | None, after: Step | None) -> Iterato
     thing = step.thing
     if step.do == "turn":
         yield from _unclear_in_turn(step, before, after)
-    elif step.where in ("behind", "opposite") or step.beside or (step.offset_m and step.where not in _ALONG):
+    elif step.where in ("behind", "opposite", "between") or step.beside or (step.offset_m and step.where not in _ALONG):
         yield "choose where it stands by a thing"
     if thing and step.distance_m:
         yield "tell things apart by their distance"
@@ -77,6 +81,8 @@ def _inabilities(step: Step, before: Step | None, after: Step | None) -> Iterato
 def _unclear_in_turn(step: Step, before: Step | None, after: Step | None) -> Iterator[str]:
     if step.distance_m or step.offset_m:
         yield "tell junctions apart by their distance"
+    if step.thing and step.thing.is_junction and step.where in _ALONG:
+        yield "tell which turning that is"
     if before is None and step.thing is None and after and after.distance_m:
         yield "tell a turn on the spot from one at the next junction"
 
@@ -84,7 +90,8 @@ def _unclear_in_turn(step: Step, before: Step | None, after: Step | None) -> Ite
 def _unseen_in_junction(step: Step, junction: Thing) -> Iterator[str]:
     if junction.ordinal == LAST:
         yield "tell where a street ends"
-    if junction.name or junction.number or junction.exclusions or junction.across_street:
+    has_another_side = junction.side and (step.do != "turn" or junction.side != step.side)
+    if _is_special(junction) or has_another_side or junction.exclusions or junction.across_street:
         yield "tell junctions apart in that way"
     if step.do != "turn" and (step.offset_m or step.where == "after"):
         yield "choose where it stands by a junction"
@@ -95,7 +102,15 @@ def _unseen_in_junction(step: Step, junction: Thing) -> Iterator[str]:
         yield from _unseen_in(landmark)
 
 
+def _is_special(junction: Thing) -> bool:
+    return bool(junction.name or junction.number or _SHAPES.search(junction.words))
+
+
 def _unseen_in(thing: Thing) -> Iterator[str]:
+    if thing.number and not thing.number[0].isdigit():
+        yield "read a letter in place of a number"
+    if (thing.name or thing.number) and any(not (each.name or each.number) for each in _variants(thing)):
+        yield "check the looks of a place that it knows by its sign"
     if thing.ordinal == LAST:
         yield "tell which is the last"
     if (thing.ordinal or 1) > 1 and any(relation.kind == "before" for relation in thing.relations):
@@ -104,3 +119,9 @@ def _unseen_in(thing: Thing) -> Iterator[str]:
     for other in (*neighbours, *thing.exclusions):
         if other.side or other.across_street is not None or other.relations or other.ordinal:
             yield f"check where {echo_thing(other)} is"
+        if other.is_junction and (_is_special(other) or landmark_of(other)):
+            yield "tell junctions apart in that way"
+
+
+def _variants(thing: Thing) -> list[Thing]:
+    return [other for other in thing.exclusions if other.colours or other.attributes]

@@ -10,6 +10,7 @@ import numpy as np
 from preact_nav_core.geometry import Floats, Pose
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.language import Relation, Thing
+from preact_nav_core.language.steps import RelationKind
 from preact_nav_core.mapping import Map
 from preact_nav_core.mapping.places import Places
 from preact_nav_core.observation import Sighting
@@ -33,17 +34,23 @@ _IN_DOUBT = 0.7  # of `harness.stop_threshold`: with such a place before it, no 
 class Conditions:
     """For one decision. `start` is where the robot was when this step began, and `course` its street, if it has one."""
 
-    def __init__(self, settings: HarnessSettings, known: Map, pose: Pose, start: Pose, course: Course | None) -> None:
-        self._settings, self._map, self._pose, self._start, self._course = settings, known, pose, start, course
+    def __init__(
+        self, settings: HarnessSettings, thing: Thing, known: Map, pose: Pose, start: Pose, course: Course | None
+    ) -> None:
+        self._settings, self._thing, self._map = settings, thing, known
+        self._pose, self._start, self._course = pose, start, course
 
-    def are_met(self, thing: Thing, place: Sighting, first_seen_from_m: Floats) -> bool | None:
+    def are_met(self, place: Sighting, first_seen_from_m: Floats) -> bool | None:
+        thing = self._thing
+        if (thing.ordinal or 1) > 1 and self._course and not self._course.borders(place.position_m):
+            return False  # what stands in a side street is not counted
         if not (thing.side or thing.relations or thing.across_street is not None or named_exclusions(thing)):
             return True
         if place.guessed:
             return None if self._may_be_aside(thing, place) else False
         if place.probability < self._settings.stop_threshold / 4:
             return None
-        return all_of(self._each(thing, place, first_seen_from_m))
+        return not self._is_a_neighbour(place) and all_of(self._each(thing, place, first_seen_from_m))
 
     def is_nth(self, ordinal: int) -> Callable[[Sighting, Floats], bool | None]:
         """A judge that counts, along the street, the likely places which have met their other conditions."""
@@ -135,7 +142,7 @@ class Conditions:
 
         For the same reason, a thing is "not next to" another only once that has been found elsewhere.
         """
-        choices = list(product(*map(self._likely_m, relation.others)))
+        choices = list(product(*(self._likely_m(other, relation.kind) for other in relation.others)))
         fits = any(self._fits(relation, place, others_m, onward) for others_m in choices)
         if relation.negated:
             return not fits if choices else None
@@ -182,20 +189,33 @@ class Conditions:
 
     def _another_is_nearer(self, place_m: Floats, other_m: Floats) -> bool:
         own_m = math.dist(place_m, other_m)
-        rivals = (each for each in self._likely(self._map.places) if not each.guessed)
-        return any(math.dist(each.position_m, other_m) < own_m - _CLEARLY_NEARER_M for each in rivals)
+        return any(math.dist(each.position_m, other_m) < own_m - _CLEARLY_NEARER_M for each in self._rivals)
 
     def _another_lies_between(self, place: Sighting, other_m: Floats, onward: Floats) -> bool:
         own_m = float((place.position_m - other_m) @ onward)
-        rivals = (each for each in self._likely(self._map.places) if not each.guessed and each.id != place.id)
+        rivals = (each for each in self._rivals if each.id != place.id)
         return any(0 < float((each.position_m - other_m) @ onward) / own_m < 1 for each in rivals)
+
+    @cached_property
+    def _rivals(self) -> list[Sighting]:
+        return [each for each in self._likely(self._map.places) if not (each.guessed or self._is_a_neighbour(each))]
+
+    def _is_a_neighbour(self, place: Sighting) -> bool:
+        """Rossi's is a shop, and is not "the shop next to Rossi's". But "the door of Rossi's" is a part of it."""
+        for other in (other for relation in self._thing.relations for other in relation.others):
+            is_its_sign = other.number or (other.name and place.is_wide)
+            if is_its_sign and other.words not in self._thing.words:
+                within_m = _ITS_OWN_SIGN_M if place.is_wide else _PLACE_ERROR_M
+                if any(math.dist(each_m, place.position_m) < within_m for each_m in self._likely_m(other)):
+                    return True
+        return False
 
     def _likely(self, places: Places) -> list[Sighting]:
         return [each for each in places.unjudged if each.probability >= self._settings.stop_threshold]
 
-    def _likely_m(self, thing: Thing) -> list[Floats]:
+    def _likely_m(self, thing: Thing, relation: RelationKind | None = None) -> list[Floats]:
         if thing.is_junction:
-            return self._course.corners_m if self._course else []
+            return self._course.corners_m(near=relation != "after", far=relation != "before") if self._course else []
         likely = self._likely(self._map.places_of(appearance_of(thing)))
         return [np.array(each.position_m) for each in likely if is_located(each)]
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from numpy.typing import ArrayLike
 
@@ -48,11 +48,12 @@ class Course:
         offsets_m = [pose.to_local(point_m) for pose in (self.pose, *self._trail)]
         return float(min(offsets_m, key=lambda offset_m: abs(offset_m[1]))[0])
 
-    @property
-    def corners_m(self) -> list[Floats]:
-        """Of the buildings on both sides of each junction."""
-        onward = self.pose.axes[1]
-        return [each_m + by_m * onward for each_m in self.junctions_m for by_m in _CORNERS_M]
+    def corners_m(self, *, near: bool, far: bool) -> list[Floats]:
+        """Of the buildings before each junction, or after it, or both."""
+        junctions_m = self.junctions_m if self._left_m is None else [self._left_m, *self.junctions_m]
+        return [
+            each_m + by_m * self.pose.axes[1] for each_m in junctions_m for by_m in compress(_CORNERS_M, (near, far))
+        ]
 
     def borders(self, point_m: ArrayLike) -> bool:
         """Whether it is in this street, on either side of the road."""

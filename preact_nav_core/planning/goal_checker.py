@@ -34,6 +34,7 @@ class GoalChecker:
         self._last_pose: Pose | None = None
         self._here: Sighting | None = None  # the best place, if the robot is at it
         self._decisions_standing = 0
+        self._rival: Sighting | None = None  # of a step before the last
         self._stall = Stall()
         self._looked_at: set[int] = set()  # places that fit, and have been reached
 
@@ -46,9 +47,15 @@ class GoalChecker:
             return aim_m if self._is_at(aim_m, pose) else None
 
         best = next(iter(places.sightings), None)
-        is_done = self._check_places(pose, places, None).arrived
+        arrival = self._check_places(pose, places, None)
+        if progress.step.do == "stop":
+            arrival = self._compared(arrival, places)
+        is_done, self._rival = arrival.arrived, arrival.rival
         if best and progress.step.do == "pass" and best.probability >= self._settings.stop_threshold:
             is_done = is_done or self._is_passing(best, pose)
+            if is_done and progress.ends_by_its_thing:
+                self._rival = next(iter(self._rivals_of(best, places)), None)
+                is_done = self._rival is None
         return best.position_m if best and is_done else None
 
     def check(self, pose: Pose, places: Places, policy_score: float | None) -> Arrival:
@@ -60,7 +67,9 @@ class GoalChecker:
             return Arrival(True, 1.0)
         if not self._progress.is_last:
             score = policy_score or 0.0  # a policy with a stop of its own has read the whole sentence
-            return Arrival(score >= self._settings.stop_threshold, score)
+            return Arrival(
+                score >= self._settings.stop_threshold, score, rival=self._rival if policy_score is None else None
+            )
         arrival = self._check_places(pose, places, policy_score)
         return arrival if policy_score is not None else self._compared(arrival, places)
 

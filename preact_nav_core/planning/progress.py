@@ -18,6 +18,7 @@ from preact_nav_core.settings.navigation import HarnessSettings
 _SAME_PLACE_M = 3.0
 _FAR_CORNER_M = 17.0  # from where one turns to the middle of the building on the junction's other side
 _AT_THE_DISTANCE_M = 8.0  # a junction this near to where so many metres end is the one that was meant
+_ABREAST_M = 0.5
 _BESIDE_M = 1.5
 
 
@@ -57,6 +58,11 @@ class Progress:
     @property
     def seeks_junction(self) -> bool:
         return self._leg.seeks_junction
+
+    @property
+    def ends_by_its_thing(self) -> bool:
+        """So it matters which of two like things that is."""
+        return self.step.do == "stop" or (not self.is_last and bool(self._legs[self._index + 1].step.offset_m))
 
     @property
     def junctions_met(self) -> int:
@@ -124,10 +130,10 @@ class Progress:
         if (thing := self._thing) is None:
             return
         assert self._start
-        conditions = Conditions(self._settings, known, pose, self._start, self.course)
+        conditions = Conditions(self._settings, thing, known, pose, self._start, self.course)
 
         def fits(place: Sighting, first_seen_from_m: Floats) -> bool | None:
-            return all_of([self._is_in_order(place), conditions.are_met(thing, place, first_seen_from_m)])
+            return all_of([self._is_in_order(place), conditions.are_met(place, first_seen_from_m)])
 
         known.places.judge(fits)
         if thing.ordinal:
@@ -146,6 +152,8 @@ class Progress:
             self._course.leave(point_m)
         elif step.do == "stop":
             self._course = self._course.moved_to(pose)
+        if step.do == "pass":  # it is done on sight, and distances and counts begin where the thing is passed
+            pose = self._course.pose.moved([0.0, self._course.along_m(point_m)])
         self._index += 1
         self._begin_leg(replace(pose, yaw_rad=self._course.pose.yaw_rad))
 
@@ -160,7 +168,7 @@ class Progress:
     def _begin_leg(self, pose: Pose) -> None:
         assert self._course
         if self.step.turn_round_first:
-            self._course, self._from_m = self._course.reversed(), None
+            self._course, self._from_m = self._course.reversed(), pose.position_m
             pose = replace(pose, yaw_rad=self._course.pose.yaw_rad)
         self._start = pose
 
@@ -170,7 +178,11 @@ class Progress:
         past_m = [course.along_m(each_m) - course.along_m(from_m) for each_m in course.junctions_m]
         if step.thing is None and self._index and self._legs[self._index - 1].step.distance_m:
             near = [index for index, each_m in enumerate(past_m) if abs(each_m) < _AT_THE_DISTANCE_M]
-            return course.junctions_m[near[0]] if near else from_m
+            if near or self._legs[self._index + 1].step.distance_m:  # between two distances, it may be on the spot
+                return course.junctions_m[near[0]] if near else from_m
+        if step.do == "turn" and step.where == "before":
+            before_m = [each_m for each_m, by_m in zip(course.junctions_m, past_m, strict=True) if by_m < 0]
+            return before_m[-1] if before_m else None
 
         may_lie_before = self._leg.is_by_the_last and step.where != "after"
         least_m = -_FAR_CORNER_M if may_lie_before else -_SAME_PLACE_M
@@ -185,5 +197,6 @@ class Progress:
                 return False
         if self._from_m is None or self._course is None:
             return True
-        is_beyond = self._course.along_m(place.position_m) - self._course.along_m(self._from_m) > -_SAME_PLACE_M
-        return (is_beyond or place.guessed) and self._course.leads_to(place.position_m)
+        is_strict = self.step.turn_round_first or self._legs[self._index - 1].step.do == "pass"
+        past_m = self._course.along_m(place.position_m) - self._course.along_m(self._from_m)
+        return past_m > -(_ABREAST_M if is_strict else _SAME_PLACE_M) and self._course.leads_to(place.position_m)

@@ -57,6 +57,30 @@ def test_what_is_not_there_is_not_found(text):
     assert Street(TWINS[0]).stops_at(text) == "not_found"
 
 
+@pytest.mark.parametrize(
+    ("text", "things", "place_m"),
+    [
+        ("Turn around and stop at the gate", [("gate", 6, -1.8), ("gate", -12, -1.8)], (-12, -1.8)),
+        (
+            "Go past the pond and stop at the gate",
+            [("gate", 12.5, -1.8), ("pond", 15, -1.8), ("gate", 24, -1.8)],
+            (24, -1.8),
+        ),
+        ("the shop next to Rossi's", [("shop", 10, -1.8), ("rossi's", 10, -1.8), ("shop", 17, -1.8)], (17, -1.8)),
+    ],
+)
+def test_a_nearer_thing_of_the_kind_is_not_taken_for_the_one_meant(text, things, place_m):
+    assert Street(*things).stops_at(text) == place_m
+
+
+@pytest.mark.parametrize(
+    ("text", "gates_m"),
+    [("the second gate", [(4, -1.8), (9, -7), (26, -1.8)]), ("the gate before the junction", [(19, -1.8), (33, -1.8)])],
+)
+def test_a_side_street_and_a_far_corner_are_not_on_the_way(text, gates_m):
+    assert Street(*(("gate", *each) for each in gates_m), ground=with_side_streets).stops_at(text, 40) == gates_m[-1]
+
+
 def test_a_count_that_runs_out_is_not_found():
     assert Street(*TWINS).stops_at("the third gate") == "not_found"
 
@@ -71,6 +95,7 @@ ROUND_EVERY_CORNER = [("gate", x_m + 0.2, y_m) for x_m in (8, 36) for y_m in (-1
         ("Take the next left, then go to the gate", (8.2, 18)),
         ("Take the second right and stop at the gate", (36.2, -10)),
         ("Turn right at the pond and stop at the gate", (36.2, -10)),
+        ("Turn right before the pond and stop at the gate", (8.2, -10)),
         ("Go through the junction, turn left, and stop at the gate", (36.2, 18)),
     ],
 )
@@ -85,6 +110,7 @@ def test_a_route_leads_to_the_twin_down_the_street_that_it_names(text, place_m):
         ("stop at the corner", (10, 0)),
         ("stop 3 m after the pond", (7, -0.3)),
         ("turn right at the junction and stop after 6 metres", (10, -6)),
+        ("go past the pond and drive 5 metres", (9, 0)),
         ("turn around and drive 4 metres", (-4, 0)),
     ],
 )
@@ -109,6 +135,12 @@ def test_of_two_that_fit_alike_both_are_looked_at_and_neither_is_taken():
     ending = street.drive("the gate")
     assert (ending.outcome, "the gate fits this place" in ending.reason) == ("ambiguous", True)
     assert all(min(pose.distance_to(gate[1:]) for pose in street.trail) < 1.3 for gate in SIDE_BY_SIDE)
+
+
+@pytest.mark.parametrize("text", ["Go to the gate, then to the pond", "stop 2 m before the gate"])
+def test_an_earlier_stop_or_a_landmark_to_stop_by_can_be_ambiguous_too(text):
+    gates = ("gate", 7.5, 1.5), ("gate", 7.5, -1.8 - 3), ("pond", 30, -1.8)
+    assert Street(*(SIDE_BY_SIDE if "pond" in text else gates)).drive(text).outcome == "ambiguous"
 
 
 @pytest.mark.parametrize("text", ["Go to a gate", "the nearest gate"])
@@ -147,6 +179,12 @@ def test_the_way_to_a_rough_position_is_no_search():
         ("Turn right and drive three metres", "turn on the spot"),
         ("Turn left at the second lights and stop at the gate", "second lights"),
         ("the last gate", "last gate"),
+        ("Turn right at the roundabout and stop at the gate", "roundabout"),
+        ("the gate after the lights", "lights"),
+        ("stop at the corner on the left", "corner on the left"),
+        ("the gate 10 m after the pond", "10 m"),
+        ("stop between the pond and the mill", "between"),
+        ("the gate around the corner", "around the corner"),
         ("stop behind the gate", "behind the gate"),
         ("go to the gate if it is open", "if it is open"),
     ],

@@ -40,7 +40,17 @@ def test_a_name_fits_its_sign_however_that_is_set(name, text):
 
 
 @pytest.mark.parametrize(
-    ("name", "text"), [("Porter's", "POTTER'S"), ("Ross", "CROSSING"), ("CVS", "CBS"), ("Green Man", "GREEN ROOM")]
+    ("name", "text"),
+    [
+        ("Porter's", "POTTER'S"),
+        ("Ross", "CROSSING"),
+        ("CVS", "CBS"),
+        ("Green Man", "GREEN ROOM"),
+        ("Terminal 1", "TERMINAL 12"),
+        ("Entrance B", "ENTRANCE"),
+        ("Martin's", "MARTINEZ"),
+        ("Station", "STATIONERY"),
+    ],
 )
 def test_a_like_name_is_at_most_worth_a_look(name, text):
     assert (name_fit(name, text) or -1) < 0
@@ -49,7 +59,7 @@ def test_a_like_name_is_at_most_worth_a_look(name, text):
 def test_a_number_must_be_whole_and_alone():
     assert number_fit("14", "No. 14", 0.99) > number_fit("4", "4", 0.99) > 0 > number_fit("4", "4", 0.9)
     assert number_fit("14", "114", 0.99) == number_fit("14", "14a", 0.99) == ANOTHER_NUMBER
-    assert number_fit("14", "14 flavours", 0.99) is number_fit("14", "14", 0.5) is None
+    assert number_fit("14", "14 flavours", 0.99) is number_fit("14", "£14", 0.99) is number_fit("14", "14", 0.5) is None
 
 
 @pytest.mark.parametrize(
@@ -59,6 +69,9 @@ def test_a_number_must_be_whole_and_alone():
         ("fishmonger", "FISHMONGERS", True),
         ("workshop", "SHOP", False),
         ("hat shop", "GIFT SHOP", False),
+        ("church", "CHURCH STREET", False),
+        ("pharmacy", "PHARMACY 200 m", False),
+        ("pet shop", "NO PETS", False),
         ("bank", "EMBANKMENT", False),
         ("post office", "POSTERS", False),
     ],

@@ -48,6 +48,7 @@ _VERBS: dict[str, Where] = {
 }
 _AS_RELATION: dict[Where, RelationKind] = {
     "at": "next_to",
+    "between": "next_to",
     "before": "before",
     "after": "after",
     "behind": "behind",
@@ -138,7 +139,7 @@ def _by_preposition(cursor: Cursor, things: ThingReader) -> Place | None:
                 is_beside = (where == "before") == (edge == "ends")
                 return Place(things.described(place.thing), "at" if is_beside else where)
             if place and words.endswith("between") and cursor.take("and") and (second := things.read()):
-                return Place(related(place.thing, Relation("next_to", (second,))))
+                return Place(related(place.thing, Relation("next_to", (second,))), "between")
             return place and replace(place, beside=side_in(words), is_inside=words in ("in", "on"))
     return None
 
@@ -162,7 +163,7 @@ def joined(places: list[Place]) -> Place:
     """Several phrases for one spot. The best landmark leads, and the others say where it is."""
     places = [each for place in places for each in _unfolded(place)]
     landmarks = [place for place in places if not place.thing.is_junction]
-    nearest = [place for place in landmarks if place.where in ("at", "in_front_of")]
+    nearest = [place for place in landmarks if place.where in ("at", "in_front_of", "between")]
     if len(places) == 1:
         return places[0]
     at_a_junction = places[:1] if places[0].where == "at" else []

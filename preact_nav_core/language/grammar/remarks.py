@@ -18,13 +18,14 @@ from preact_nav_core.language.steps import Relation, RelationKind, Step, Thing
 
 _IS = "(?:(?:will|should|may|might|must|can|could|would) (?:now |soon |then |quickly )?be|is|are)(?: now)?"
 _LOAD = "(?:delivery|parcels?|packages?|order|letters?|box|boxes|bags?|food|flowers|one)"
+_IS_FOR = "(?:(?:is|are) (?:for|going to)|go(?:es)? to)"
 _GOAL_IS = either(f"""
     (?:(?:the|your|our|my) )?(?:final )?(?:destination|goal|target|(?:delivery )?address)(?: {_IS}| ,)(?: located)?
     your stop {_IS}
     (?:i am|we are) looking for(?! {v.ORDER_TO_COME} )
     i (?:am|will be)(?: waiting| standing| sitting)?(?= (?:at|by|outside|in front of|next to|near) )
     {p.THE_GROUND} leads (?:up )?to; (?:an? )?{_LOAD} (?:for|to)
-    (?:this|these|(?:the|this|these|my|your) {_LOAD}) (?:(?:is|are) (?:for|going to)|go(?:es)? to)(?! {v.ORDER_TO_COME} )
+    (?:this|these|(?:the|this|these|my|your) {_LOAD}) {_IS_FOR}(?! {v.ORDER_TO_COME} )
 """)
 THERE_IS = either(f"""
     (?:i (?:think|guess|believe) )?(?:there|here|that|this|those|these) {_IS}; look at; notice

@@ -178,7 +178,8 @@ class ThingReader:
         if (depth or thing.is_junction) and cursor.take(p.AT_A_CORNER):
             return thing
         cursor.skip(f"{p.DEGREE}(?! of )")
-        cursor.set_aside(f"{DISTANCE}(?= (?:before|after|past|behind) )")
+        if cursor.sees(f"{DISTANCE} (?:before|after|past|behind)"):
+            raise cursor.refusal("The robot cannot tell things apart by their distance from another.")
         found = self._preposition(thing, after_comma=after_comma)
         other = self.read(depth + 1) if found else None
         if not found or other is None or (found[0] == "where" and not cursor.take(_IS_THERE)):
@@ -186,6 +187,8 @@ class ThingReader:
             return None
         words, kind = found
         other = another(thing, other)
+        if other.is_junction and words.endswith("round"):
+            raise cursor.refusal("Say which way to turn there.", start)
         if thing.is_junction and other.is_junction and words in ("at", "in"):  # "the corner at the third light"
             return merged(thing, other)
         others = [self.described(other, depth + 1) if words == "where" else other]
