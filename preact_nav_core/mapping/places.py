@@ -77,9 +77,10 @@ class Places:
         """A high sign leaves the view before depth reaches it. The wall that is then found under it gives its range."""
         around_m = cell_centres_m(2 * round(_ON_A_WALL_M / CELL_M) + 1)
         for place in self._places:
-            is_open = place.readings and place.fix.source == "guess" and place.fix.variance_m2 < _SETTLED_M2
+            if not (place.readings and place.fix.source == "guess" and place.fix.variance_m2 < _SETTLED_M2):
+                continue
             cells = space.at(space.pose.to_local(place.fix.position_m) + around_m)
-            if is_open and (cells == Cell.BLOCKED).sum() * CELL_M >= 2 * _ON_A_WALL_M:
+            if (cells == Cell.BLOCKED).sum() * CELL_M >= 2 * _ON_A_WALL_M:
                 place.fix = replace(place.fix, source="depth")
 
     def defer(self, ids: Iterable[int]) -> None:

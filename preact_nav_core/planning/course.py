@@ -50,9 +50,8 @@ class Course:
 
     def corners_m(self, *, near: bool, far: bool) -> list[Floats]:
         """Of the buildings before each junction, or after it, or both."""
-        junctions_m = self.junctions_m if self._left_m is None else [self._left_m, *self.junctions_m]
         return [
-            each_m + by_m * self.pose.axes[1] for each_m in junctions_m for by_m in compress(_CORNERS_M, (near, far))
+            each_m + by_m * self.pose.axes[1] for each_m in self._known_m for by_m in compress(_CORNERS_M, (near, far))
         ]
 
     def borders(self, point_m: ArrayLike) -> bool:
@@ -124,6 +123,11 @@ class Course:
         if abs(wrap_angle(robot.yaw_rad - self.pose.yaw_rad)) < _ALONG_RAD:
             self._note_junction(*sides, 0.0 if is_on_own_pavement else self._aside_m(robot))
 
+    @property
+    def _known_m(self) -> list[Floats]:
+        """The junctions that are still to count, and the one that was left."""
+        return self.junctions_m if self._left_m is None else [self._left_m, *self.junctions_m]
+
     def _aside_m(self, robot: Pose) -> float:
         return float(self.pose.to_local(robot.position_m)[0])
 
@@ -161,8 +165,7 @@ class Course:
         else:
             return
         junction_m = self.pose.to_world([aside_m, ahead_m])
-        known_m = self.junctions_m if self._left_m is None else [self._left_m, *self.junctions_m]
-        if all(self._is_past(junction_m, each_m) for each_m in known_m):
+        if all(self._is_past(junction_m, each_m) for each_m in self._known_m):
             self.junctions_m.append(junction_m)
 
     def _is_past(self, junction_m: Floats, other_m: Floats) -> bool:

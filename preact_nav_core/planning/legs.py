@@ -12,7 +12,6 @@ _LIGHTS = Thing("traffic light", "traffic light")
 
 class Leg(NamedTuple):
     step: Step
-    part_of: int  # the Instruction's step
     is_by_the_last: bool = False  # its junction or its offset is reckoned from where the leg before ended
 
     @property
@@ -21,10 +20,10 @@ class Leg(NamedTuple):
 
 
 def legs_of(instruction: Instruction) -> list[Leg]:
-    legs = [leg for index, step in enumerate(instruction.steps) for leg in _legs(step, index)]
+    legs = [leg for step in instruction.steps for leg in _legs(step)]
     legs = [leg for leg in legs if leg.step.thing or leg.step.do != "stop"]
     if not legs or legs[-1].step.do != "stop":
-        legs.append(Leg(Step("stop"), len(instruction.steps) - 1))
+        legs.append(Leg(Step("stop")))
     return legs
 
 
@@ -35,14 +34,14 @@ def landmark_of(junction: Thing) -> Thing | None:
     return _LIGHTS if any(word in junction.words for word in ("light", "signal")) else None
 
 
-def _legs(step: Step, index: int) -> Iterator[Leg]:
+def _legs(step: Step) -> Iterator[Leg]:
     thing = step.thing
     landmark = landmark_of(thing) if thing and thing.is_junction else thing
     is_offset = bool(step.offset_m or step.where == "after")
     if step.do == "stop" and (thing.is_junction if thing else step.distance_m):
         step = replace(step, do="go")
     if thing and landmark and (thing.is_junction or step.do == "turn" or is_offset):
-        yield Leg(Step("pass", landmark, turn_round_first=step.turn_round_first), index)
+        yield Leg(Step("pass", landmark, turn_round_first=step.turn_round_first))
         step = replace(step, turn_round_first=False)
         if thing.is_junction:
             step = replace(step, thing=replace(thing, relations=()))
@@ -50,6 +49,6 @@ def _legs(step: Step, index: int) -> Iterator[Leg]:
             step = replace(step, thing=None)
         else:
             step = Step("go", where=step.where, offset_m=step.offset_m or _JUST_PAST_M)
-        yield Leg(step, index, is_by_the_last=True)
+        yield Leg(step, is_by_the_last=True)
     else:
-        yield Leg(step, index)
+        yield Leg(step)

@@ -30,7 +30,7 @@ class Progress:
 
     def __init__(self, settings: HarnessSettings, instruction: Instruction | None, *, has_hint: bool = False) -> None:
         self._settings, self._has_hint = settings, has_hint
-        self._legs = legs_of(instruction) if instruction else [Leg(Step("stop"), 0)]
+        self._legs = legs_of(instruction) if instruction else [Leg(Step("stop"))]
         self._index = 0
         self._course: Course | None = None
         self._start: Pose | None = None  # where this leg began
@@ -40,11 +40,6 @@ class Progress:
     @property
     def step(self) -> Step:
         return self._leg.step
-
-    @property
-    def step_index(self) -> int:
-        """Among the Instruction's."""
-        return self._leg.part_of
 
     @property
     def is_last(self) -> bool:
