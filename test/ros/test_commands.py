@@ -4,6 +4,7 @@ import ast
 import importlib.util
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -60,9 +61,10 @@ def is_running(pid):
         return False
 
 
-def shared_memory(pids):
-    maps = "".join(Path(f"/proc/{pid}/maps").read_text() for pid in pids)
-    return {Path(word) for word in maps.split() if word.startswith("/dev/shm/fastrtps_") and "port" not in word}
+def shared_memory(pid):
+    """Its own segments, whose locks it holds. It also maps those of whoever has written to it, from any test."""
+    held = map(os.path.realpath, Path(f"/proc/{pid}/fd").iterdir())
+    return {Path(match[1]) for path in held if (match := re.fullmatch(r"(/dev/shm/fastrtps_[0-9a-f]+)_el", path))}
 
 
 def test_up_robot_and_goal_drive_cancel_and_leave_nothing_behind(tmp_path):
@@ -85,7 +87,8 @@ def test_up_robot_and_goal_drive_cancel_and_leave_nothing_behind(tmp_path):
             nodes = children(up)
             follower = next(pid for pid in nodes if "follower" in Path(f"/proc/{pid}/cmdline").read_text())
             assert "torch" not in Path(f"/proc/{follower}/maps").read_text()
-            segments = shared_memory(nodes) - shared_memory([os.getpid()])
+            segments = set().union(*map(shared_memory, nodes))
+            assert sum(segment.exists() for segment in segments) >= len(nodes)
             with started(*PREACT_NAV, "goal", "the far door", *where):
                 rig.wait_until_moving()
                 up.send_signal(signal.SIGINT)
