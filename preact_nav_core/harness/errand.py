@@ -16,6 +16,9 @@ from preact_nav_core.planning.progress import Progress
 from preact_nav_core.planning.search_limit import SearchLimit
 from preact_nav_core.settings.navigation import HarnessSettings
 
+_WORTH_A_LAST_LOOK = 0.4  # probability of a sighting
+_LEGIBLE_FOR_M = 1.1  # from farther a plate is a sliver, and from nearer it is above the view
+
 
 class Errand:
     """A policy that gives a stop score reads the words itself. For it, they are never refused, and no search ends."""
@@ -79,11 +82,14 @@ class Errand:
             f"{pose.distance_to(arrival.rival.position_m):.0f} m away as well. Add its side, its order or a neighbour."
         )
 
-    def cut_at_aim(self, action: Action | None) -> Action | None:
-        aim_m = self._progress.aim_m
-        if action is None or aim_m is None or self._policy_stops or self._progress.step.do != "go":
+    def shortened(self, action: Action | None) -> Action | None:
+        """So as to pass neither the point at which the step ends, nor a door's number between two views."""
+        aim_m, wanted = self._progress.aim_m, self._progress.wanted
+        if action is None or self._policy_stops:
             return action
-        return action.cut(action.pose.distance_to(aim_m))
+        if aim_m and self._progress.step.do == "go":
+            return action.cut(action.pose.distance_to(aim_m))
+        return action.cut(_LEGIBLE_FOR_M) if wanted and wanted.number else action
 
     def check_search(self, pose: Pose, stamp_s: float) -> str:
         """Why the search is over, or ""."""
@@ -94,7 +100,8 @@ class Errand:
         has_lead = bool(best and best.probability >= self._settings.stop_threshold and not best.unverified)
         has_lead = has_lead or bool(best and places.is_remembered(best))
         limit = self._limit.reached(pose, stamp_s, has_begun=places.is_near_hint(pose), has_lead=has_lead)
-        if not limit:
+        # One that is nearly reached is looked at before the search ends.
+        if not limit or (best and best.probability >= _WORTH_A_LAST_LOOK and places.is_due_a_look(best, pose)):
             return ""
         what = "a junction" if progress.seeks_junction else "the place in the picture"
         what = echo_thing(progress.step.thing) if progress.step.thing else what

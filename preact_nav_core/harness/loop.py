@@ -107,7 +107,7 @@ class Harness:
             chosen = release(attempts, context, self.settings.mode, self.use, self._last_action)
         else:
             chosen = Release(proposal.action)
-        chosen = chosen._replace(action=self.errand.cut_at_aim(chosen.action))
+        chosen = chosen._replace(action=self.errand.shortened(chosen.action))
 
         self._last = Decision(
             context=context,

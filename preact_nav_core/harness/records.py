@@ -51,6 +51,7 @@ class Review:
     source: Source = "vlm"  # the evidence that settled it
     clear_m: float | None = None  # how much of the action was measured clear, if it was measured
     failure: Failure | None = None  # why the VLM gave no verdict
+    way_rad: float | None = None  # the bearing on which the way sets off, if one has been planned
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from preact_nav_core.geometry import Action
-from preact_nav_core.harness.records import Attempt, Context
+from preact_nav_core.harness.records import Attempt, Context, Review
 from preact_nav_core.settings.navigation import Mode
 
 # driving: actions move a robot, real or simulated. offline: a scored benchmark.
@@ -31,7 +31,7 @@ def release(attempts: Sequence[Attempt], context: Context, mode: Mode, use: Use,
     index = _selected_index(attempts)
     action, reason = _cleared(attempts[index], mode, use)
     if action is None:
-        return Release(_look_around(context, last), index, held=True, reason=reason)
+        return Release(_look_around(context, attempts[index].review, last), index, held=True, reason=reason)
     return Release(action, index, reason=reason)
 
 
@@ -57,11 +57,11 @@ def _cleared(selected: Attempt, mode: Mode, use: Use) -> tuple[Action | None, st
     return action.cut(clear_m), f"only {clear_m:.1f} m is measured clear"
 
 
-def _look_around(context: Context, last: Action | None) -> Action:
-    """Face the subgoal's place, or else sweep on in one direction, so that every hold shows something new."""
+def _look_around(context: Context, review: Review, last: Action | None) -> Action:
+    """Face the way on, or else sweep on in one direction, so that every hold shows something new."""
     frame, subgoal = context.observation.frame, context.subgoal
-    bearing_rad = 0.0
-    if subgoal and subgoal.place_m:
+    bearing_rad = review.way_rad or 0.0
+    if review.way_rad is None and subgoal and subgoal.place_m:
         bearing_rad = frame.pose.bearing_to(subgoal.place_m)
     if abs(bearing_rad) < _FACING_RAD:
         last_turn_rad = last.end_bearing_rad if last else None

@@ -22,6 +22,7 @@ _WORTH_REVISITING = -2.0
 _OFF_THE_HINT_PER_M, _MOST_OFF_THE_HINT = 0.7, 10.0
 
 _SETTLED_M2, _ON_A_WALL_M = 2.5, 0.6
+_NEARLY_THERE_M = 15.0
 _MOST_KEPT = 32
 
 
@@ -93,6 +94,9 @@ class Places:
         """Whether it is known from before, and is still to be visited."""
         place = self._place_of(sighting)
         return place.remembered and place.log_odds > 0 and not (place.was_reached or place.is_ruled_out)
+
+    def is_due_a_look(self, sighting: Sighting, pose: Pose) -> bool:
+        return not self._place_of(sighting).was_reached and pose.distance_to(sighting.position_m) < _NEARLY_THERE_M
 
     def picture_of(self, sighting: Sighting) -> Image | None:
         return self._place_of(sighting).picture

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from preact_nav_core.geometry import Floats
 from preact_nav_core.observation import Frame
 from preact_nav_core.perception.appearance import Appearance
-from preact_nav_core.perception.close_ups import CROP_M, close_up, share_in_view
+from preact_nav_core.perception.close_ups import CROP_M, close_up, share_in_view, whole_thing
 from preact_nav_core.perception.crops import window
 from preact_nav_core.perception.match import Match, PictureMatch, WordMatch, is_building
 from preact_nav_core.perception.measurement import Band, Detection, Measurement, Recollection, Search, Sign, View
@@ -23,6 +24,7 @@ from preact_nav_core.perception.vocabulary import Synonyms
 if TYPE_CHECKING:
     from preact_nav_core.perception.siglip import Embedder
 
+_IN_DOUBT = (-5.0, 2.0)  # log odds
 _RECALLED_VIEWS = 6
 _MOST_CAUGHT_UP = 24  # earlier views on which a network is run for the first time, while the robot waits
 
@@ -76,17 +78,17 @@ class Detector:
         return _Sought(None, [WordMatch(self._embedder, wanted, self._rivals)], on_signs, is_wide)
 
     def _detect(self, thing: _Sought, shot: Shot, spots: list[Spot], signs: Sequence[Sign]) -> list[Detection]:
-        found = self._look_closer(shot, spots, thing.matches)
+        found = self._look_closer(shot, spots, thing)
         if thing.on_signs:
             found += detections_of(shot, signs, thing.on_signs)
         return [replace(each, other=thing.other, is_wide=thing.is_wide) for each in found]
 
-    def _look_closer(self, shot: Shot, spots: list[Spot], matches: list[Match]) -> list[Detection]:
+    def _look_closer(self, shot: Shot, spots: list[Spot], thing: _Sought) -> list[Detection]:
         looks = [(spot, area) for spot in spots if (area := window(shot.camera, spot.position_m, CROP_M))]
         if not looks:
             return []
         crops = self._embedder.crops([close_up(shot, spot, area) for spot, area in looks])
-        log_odds = np.mean([match.log_odds(crops) for match in matches], axis=0).tolist()
+        log_odds = [self._judge(shot, spot, crop, thing) for (spot, _), crop in zip(looks, crops, strict=True)]
         return [
             replace(
                 shot.detection(spot.position_m, range_of(spot, shot.camera, shot.has_depth), area, each),
@@ -94,6 +96,15 @@ class Detector:
             )
             for (spot, area), each in zip(looks, log_odds, strict=True)
         ]
+
+    def _judge(self, shot: Shot, spot: Spot, crop: Floats, thing: _Sought) -> float:
+        """In doubt, a second picture is taken. The mean of two embeddings is surer than either."""
+        log_odds = _log_odds(thing.matches, crop)
+        is_in_doubt = spot.measured and not thing.is_wide and _IN_DOUBT[0] < log_odds < _IN_DOUBT[1]
+        if is_in_doubt and (whole := whole_thing(shot, spot)) is not None:
+            both = crop + self._embedder.crops([whole])[0]
+            return _log_odds(thing.matches, both / np.linalg.norm(both))
+        return log_odds
 
     def _recall(self, thing: _Sought, views: Sequence[View]) -> Iterator[Recollection]:
         """Patches and signs are kept, so mostly it is only the crops of the likeliest views that cost time.
@@ -125,3 +136,7 @@ class Detector:
         if view.signs is None:
             view.signs = read_signs(shot or Shot.of(view), self._load_reader())
         return view.signs
+
+
+def _log_odds(matches: list[Match], crop: Floats) -> float:
+    return float(np.mean([match.log_odds(crop) for match in matches]))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from preact_nav_core.geometry import Floats, Image, ranges_of
+from preact_nav_core.geometry import Camera, Floats, Image, ranges_of
 from preact_nav_core.perception.appearance import Appearance
 from preact_nav_core.perception.crops import window
 from preact_nav_core.perception.frontage import front_of
@@ -29,6 +29,7 @@ _READ_WIDTHS = (960, 1280)  # a narrower picture is enlarged, and a wider one sh
 _LOWEST_AT_M = (0.0, 4.0, 0.3)  # nothing is read below this point: a board's foot, a few steps ahead
 _ALONG_THE_WALL = (0.5, 9.0)  # as multiples of its distance
 _ELEVATIONS = (-0.1, 0.75)  # up over along
+_DOORS_ALONG_M, _DOORS_UP_M, _DOORS_PIXEL_M = (1.0, 7.0), (0.9, 2.9), 0.01
 _ON_THE_WALL_M, _BEFORE_THE_WALL_M = 0.25, 2.0
 _OVERHEAD_M = 1.9
 _HANGING_M2, _PAST_DEPTH_M2 = 4.0, 1.0  # a sign that stands out may be at either end of its shop
@@ -38,7 +39,8 @@ _PICTURE_M = 4.0
 def read_signs(shot: Shot, read: Read) -> tuple[Sign, ...]:
     signs = list(_facing(shot, read))
     if shot.wall:
-        signs += _along(shot.wall, shot, read)
+        signs += _on_the_wall(shot.wall, shot, read, _far_along_m(shot.wall, shot.camera))
+        signs += _on_the_wall(shot.wall, shot, read, _by_the_doors_m(shot.wall))
     return tuple(signs)
 
 
@@ -70,17 +72,28 @@ def _facing(shot: Shot, read: Read) -> Iterator[Sign]:
         yield _placed(shot, line, line.corners_px.mean(axis=0) / scale)
 
 
-def _along(wall: Wall, shot: Shot, read: Read) -> Iterator[Sign]:
+def _far_along_m(wall: Wall, camera: Camera) -> Floats:
     """From a pavement, the signs on its own wall are seen edge-on, and cannot be read as they are.
 
     Columns are spaced by the logarithm of the distance along the wall. That gives letters their shape back, and keeps
     the height that they have in the frame.
     """
-    step = shot.camera.width / shot.camera.fx / float(np.clip(shot.camera.width, 640, _READ_WIDTHS[1]))
+    step = camera.width / camera.fx / float(np.clip(camera.width, 640, _READ_WIDTHS[1]))
     (nearest, farthest), (lowest, highest) = _ALONG_THE_WALL, _ELEVATIONS
     along = np.exp(np.arange(math.log(nearest), math.log(farthest), step))[:: 1 if wall.is_left else -1]
     along_m, elevation = np.meshgrid(wall.distance_m * along, np.arange(highest, lowest, -step))
-    points_m = wall.points_m(along_m, along_m * elevation)
+    return wall.points_m(along_m, along_m * elevation)
+
+
+def _by_the_doors_m(wall: Wall) -> Floats:
+    """The near part of the wall at one scale, in which the reader finds some door numbers that it otherwise misses."""
+    along_m = np.arange(*_DOORS_ALONG_M, _DOORS_PIXEL_M)[:: 1 if wall.is_left else -1]
+    up_m = np.arange(*_DOORS_UP_M, _DOORS_PIXEL_M)[::-1] - wall.foot_m[2]
+    return wall.points_m(*np.meshgrid(along_m, up_m))
+
+
+def _on_the_wall(wall: Wall, shot: Shot, read: Read, points_m: Floats) -> Iterator[Sign]:
+    """`points_m` has the point of the wall for each pixel of the picture to be read."""
     in_view = shot.camera.contains(shot.camera.project(points_m[::4, ::4])).repeat(4, 0).repeat(4, 1)
     left, top, width, height = cv2.boundingRect(in_view.astype(np.uint8))
     if min(width, height) < 32:
@@ -115,7 +128,7 @@ def _placed(shot: Shot, line: "Line", pixel: Floats, on_wall_m: Floats | None = 
         if (
             position_m[2] > _OVERHEAD_M
             and shot.wall
-            and _ON_THE_WALL_M < shot.wall.gap_m(position_m) < _BEFORE_THE_WALL_M
+            and _ON_THE_WALL_M < shot.wall.gaps_m(position_m) < _BEFORE_THE_WALL_M
         ):
             front_m = front_of(shot, shot.wall, position_m, pixel)
             position_m, variance_m2 = (position_m, _HANGING_M2) if front_m is None else (front_m, variance_m2)

@@ -34,8 +34,8 @@ class Wall:
         """From its foot."""
         return np.asarray(self.foot_m + along_m[..., None] * self.along + up_m[..., None] * np.array([0, 0, 1]))
 
-    def gap_m(self, point_m: Floats) -> float:
-        return abs(float((point_m - self.foot_m)[:2] @ [self.along[1], -self.along[0]]))
+    def gaps_m(self, points_m: Floats) -> Floats:
+        return np.asarray(np.abs((points_m - self.foot_m)[..., :2] @ [self.along[1], -self.along[0]]))
 
     def may_go_on_to(self, point_m: Floats) -> bool:
         """Whether it was seen for as far as depth reaches, and this point of its plane is not much farther."""

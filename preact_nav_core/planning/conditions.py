@@ -145,8 +145,15 @@ class Conditions:
         choices = list(product(*(self._likely_m(other, relation.kind) for other in relation.others)))
         fits = any(self._fits(relation, place, others_m, onward) for others_m in choices)
         if relation.negated:
-            return not fits if choices else None
+            return not fits if choices or self._is_seen_far_off(relation.others[0], place) else None
         return True if fits else None
+
+    def _is_seen_far_off(self, other: Thing, place: Sighting) -> bool:
+        """Across a road it may never be located, but a rough range can be enough."""
+        near_m = self._settings.next_to_m + _PLACE_ERROR_M
+        likely = [] if other.is_junction else self._likely(self._map.places_of(appearance_of(other)))
+        gaps_m = [math.dist(each.position_m, place.position_m) - 2 * math.sqrt(each.variance_m2) for each in likely]
+        return min(gaps_m, default=0.0) > near_m
 
     def _fits(self, relation: Relation, place: Sighting, others_m: tuple[Floats, ...], onward: Floats | None) -> bool:
         place_m, other_m = np.array(place.position_m), others_m[0]

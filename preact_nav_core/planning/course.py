@@ -116,11 +116,13 @@ class Course:
         street = known.seen_from(replace(robot, yaw_rad=self.pose.yaw_rad), VIEW_M)
         sides = Verge(street, "left"), Verge(street, "right")
         is_on_own_pavement = abs(self._aside_m(robot)) < _ON_THE_PAVEMENT_M
+        faces_along = abs(wrap_angle(robot.yaw_rad - self.pose.yaw_rad)) < _ALONG_RAD
         if is_on_own_pavement:
-            self._centre(robot, *sides)
+            if faces_along or self.kerb_m is None:  # one that crosses the street is between other edges
+                self._centre(robot, *sides)
             if self._is_aligned and (not self._trail or self.along_m(self._trail[-1].position_m) < -_TRAIL_STEP_M):
                 self._trail.append(self.pose)
-        if abs(wrap_angle(robot.yaw_rad - self.pose.yaw_rad)) < _ALONG_RAD:
+        if faces_along:
             self._note_junction(*sides, 0.0 if is_on_own_pavement else self._aside_m(robot))
 
     @property

@@ -16,6 +16,8 @@ _AT_THE_AIM_M = 0.4  # a shorter move is not worth driving
 _AT_A_CORNER_M, _AT_A_JUNCTION_M = 1.2, 3.0  # to stop there, and to turn or go on
 _AS_LIKELY, _MUCH_FARTHER = 0.1, 2.0
 _MOVED_M = 0.9  # more than the robot backs out, or shuffles at an obstacle
+_ABREAST_M, _ITS_HALF_WIDTH_M = 0.5, 0.6  # a thing that was seen from its end stands between it and the robot
+_SEEN_WELL_M = 3.5
 _PATIENCE_DECISIONS = 3  # a robot that is held has yet to look for a way round
 
 
@@ -125,8 +127,9 @@ class GoalChecker:
         self._decisions_standing = 0 if has_moved else self._decisions_standing + 1
         reached = [each for each in sightings if self._has_reached(each, pose)]
         self._last_pose = pose
-        for sighting in reached:
-            places.discount(sighting)  # if it does not end the trip, it must stop attracting the robot
+        for sighting in sightings:
+            if sighting in reached or _awaits_its_neighbour(sighting, pose, places):
+                places.discount(sighting)  # if it does not end the trip, it must stop attracting the robot
 
         best = sightings[0] if sightings else None
         is_stalled = self._stall.count(pose) > self._settings.max_holds / 2 + 1
@@ -147,13 +150,21 @@ class GoalChecker:
 
     def _has_reached(self, sighting: Sighting, pose: Pose) -> bool:
         left_m = pose.distance_to(sighting.position_m)
-        if left_m <= self._settings.arrival_m:
+        course = self._progress.course
+        is_abreast = course is not None and abs(course.along_m(sighting.position_m)) < _ABREAST_M
+        if left_m <= self._settings.arrival_m + _ITS_HALF_WIDTH_M * is_abreast:
             return True
         if self._last_pose is None or left_m > self._settings.near_enough_m:
             return False
         if 0 < self._decisions_standing < _PATIENCE_DECISIONS:
             return False
         return self._last_pose.distance_to(sighting.position_m) - left_m <= _NEARING_M
+
+
+def _awaits_its_neighbour(sighting: Sighting, pose: Pose, places: Places) -> bool:
+    """It has been seen well, and only its conditions are open. From closer still, less is in view."""
+    is_undecided = places.verdicts[sighting.id] is None and not sighting.guessed
+    return is_undecided and pose.distance_to(sighting.position_m) < _SEEN_WELL_M
 
 
 def _is_sure(sighting: Sighting) -> bool:

@@ -4,6 +4,7 @@ from preact_nav_core.geometry import Pose
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Goal
 from preact_nav_core.planning.clearance import Clearance
+from preact_nav_core.planning.glance import Glances
 from preact_nav_core.planning.guidance import Guidance
 from preact_nav_core.planning.kerb_line import find_kerb_line
 from preact_nav_core.planning.plan import Plan
@@ -23,7 +24,14 @@ def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, kn
     routes = Routes(clearance, last_route_m, kerb)
 
     chooser = TargetChooser(settings, goal, guidance, pose, routes, last.target if last else None)
-    sightings = known.places.sightings
-    if target := chooser.goal_target(sightings):
-        return Plan(pose, clearance, [target], kerb)
-    return Plan(pose, clearance, chooser.frontiers(sightings, known.costmap.searched(pose)), kerb)
+    sightings, lane = known.places.sightings, guidance.lane
+    target = chooser.goal_target(sightings)
+    sighting = next((each for each in sightings if target and each.id == target.sighting_id), None)
+    glances = (last.glances if last else Glances()).noting(pose, lane, sighting)
+    if target:
+        look_rad = glances.at_guess_rad(pose, sighting) if sighting else None
+        return Plan(pose, clearance, [target], kerb, glances, look_rad)
+
+    searched = known.costmap.searched(pose)
+    look_rad = glances.along_rad(lane, space, searched) if lane else None
+    return Plan(pose, clearance, chooser.frontiers(sightings, searched), kerb, glances, look_rad)

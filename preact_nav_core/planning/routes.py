@@ -24,6 +24,7 @@ _BEYOND_HAZARD_COST = 5.0
 _BEYOND_M = 0.3
 _BY_THE_WALL_COST = 1.0  # for each metre too near: signs and doors are slivers from there
 _UNSEEN_CROSSING_COST = 70.0  # over less than a metre: a crossing 25 m back is still the better one
+_ROAD_M = 2.0
 _KEEPING_ON = 0.75  # without this discount, each new view flips the choice between two similar routes
 _TIGHT_SPOT_M = (0.5, 0.6)  # the robot may leave one, so the full margin starts only this far from it
 _DISTANT_M, _DISTANT_SLACK_M = (2.0, 6.0), 2 * CELL_M  # a distant gap looks narrower than it is
@@ -61,6 +62,11 @@ class Routes:
     def distance_m(self, local_m: Floats) -> Floats:
         """Straight-line distance of every point from this one."""
         return np.asarray(np.hypot(self.points_m[..., 0] - local_m[0], self.points_m[..., 1] - local_m[1]))
+
+    def is_cut_off_by_a_drop(self, from_m: Floats, to_m: Floats) -> bool:
+        """Whether a road lies on the line between these local points."""
+        cells = self._clearance.space.at(resample(np.array([from_m, to_m]), CELL_M))
+        return bool((cells == Cell.DROP).sum() * CELL_M >= _ROAD_M)
 
     def to_cheapest(self, score: Floats) -> Floats | None:
         """The smoothed route to the point of least score, with a point every `ARC_STEP_M`."""

@@ -8,8 +8,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from preact_nav_core.geometry import Floats, Mask, Pose, bearings_of, resample
-from preact_nav_core.geometry.arcs import ARC_STEP_M
+from preact_nav_core.geometry import Floats, Mask, Pose, bearings_of
 from preact_nav_core.observation import Goal, Sighting
 from preact_nav_core.planning.guidance import Guidance, Lane
 from preact_nav_core.planning.routes import Routes
@@ -21,6 +20,7 @@ TargetKind = Literal["position", "sighting", "frontier"]
 _WORTH_A_LOOK = 0.25  # probability of a sighting
 _LOYALTY = 0.12  # added to the probability of the sighting that is being driven to, while none is likely
 _SHORT_COST = 8.0  # per metre that a route ends short: more than driving through any unseen ground
+_NOT_ABREAST_COST = 6.0
 _STAND_OFF = 2 / 3  # of `harness.arrival_m`, so that a route ends well inside it
 
 _FRONTIER_SIDE = 9  # route points; a frontier fills much of a square this wide
@@ -36,11 +36,11 @@ _OFF_HINT_WEIGHT, _OUTSIDE_HINT_WEIGHT = 0.6, 1.4
 _FRONTIERS = 2
 
 _OVER_THE_ROAD_M = (2.5, 8.0)  # from the kerb: past a parked car, and past two lanes
-_WRONG_SIDE_COST_M = 200.0
-_GLANCE_M, _GLANCED_M, _IN_VIEW_RAD = 3.5, 0.5, math.radians(30)
+_WRONG_SIDE_COST_M, _THERE_M = 200.0, 3.0
 _WORTH_CROSSING, _WORTH_CROSSING_TO_CHECK = 0.5, 0.33  # the map marks an unverified place down
 _LANE_M, _OFF_THE_LANE_M, _STREET_M = 2.0, 4.0, 13.0  # from the middle of the pavement
 _FROM_THE_KERB_M, _OUTWARD_M = 1.3, 0.5  # signs on the near wall show best from the pavement's outer side
+_WAY_BACK_M = 4.0
 _ONWARD_WEIGHT, _ASIDE_WEIGHT, _OFF_THE_STREET_WEIGHT = 1.2, 2.2, 3.0
 
 
@@ -68,14 +68,12 @@ class TargetChooser:
             return self._towards("position", position_m, 0.0)
         if sighting := self._worth_a_look([each for each in sightings if not self._can_wait(each)]):
             stand_off_m = _STAND_OFF * self._settings.harness.arrival_m
-            return self._towards("sighting", self._off_the_road(sighting), stand_off_m, sighting.id)
+            return self._towards("sighting", self._off_the_road(sighting), stand_off_m, sighting)
         return None
 
     def frontiers(self, sightings: Sequence[Sighting], searched: Mask) -> list[Target]:
         """The best ways on into ground that has not been searched, the best first."""
         routes = self._routes
-        if glance := self._glance_along_the_lane():
-            return [glance]
         cost_m = self._frontier_cost_m(searched)
         cost_m += self._lane_cost_m(self._guidance.lane) if self._guidance.lane else self._hint_cost_m()
         for sighting in [each for each in sightings if not self._can_wait(each)][:_DOUBTS]:
@@ -91,26 +89,22 @@ class TargetChooser:
             cost_m[routes.distance_m(route_m[-1]) < 2 * same_place_m] = math.inf
         return targets
 
-    def _glance_along_the_lane(self) -> Target | None:
-        """After a turn, the way on has not been in view, so no frontier shows that it is open."""
-        lane, routes = self._guidance.lane, self._routes
-        if lane is None or self._pose.distance_to(lane.pose.position_m) > _OFF_THE_LANE_M:
-            return None
-        place_m = lane.pose.to_world([0.0, _GLANCE_M])
-        is_in_view = abs(self._pose.bearing_to(place_m)) < _IN_VIEW_RAD
-        if is_in_view or not routes.unseen[self._distance_m(place_m) < _GLANCED_M].all():
-            return None
-        return Target("frontier", place_m, resample(np.array([[0, 0], self._pose.to_local(place_m)]), ARC_STEP_M))
-
     def _towards(
-        self, kind: TargetKind, place_m: tuple[float, float], stand_off_m: float, sighting_id: int | None = None
+        self, kind: TargetKind, place_m: tuple[float, float], stand_off_m: float, sighting: Sighting | None = None
     ) -> Target | None:
         routes, kerb = self._routes, self._routes.kerb
         cost_m = routes.cost_m + _SHORT_COST * np.maximum(self._distance_m(place_m), stand_off_m)
+        if sighting and not sighting.guessed and (lane := self._guidance.lane):
+            # What has been seen of a long thing is its near end.
+            along_m = (self._pose.to_world(routes.points_m) - place_m) @ lane.pose.axes[1]
+            cost_m += _NOT_ABREAST_COST * np.minimum(np.abs(along_m), _THERE_M)
         if kerb and kerb.past_m(place_m) > _OVER_THE_ROAD_M[0]:
             # Or the route would end at this kerb, as the nearest point that is cheap to reach.
             cost_m += _WRONG_SIDE_COST_M * (kerb.past_m(self._pose.to_world(routes.points_m)) < _OVER_THE_ROAD_M[0])
         route_m = routes.to_cheapest(cost_m)
+        if route_m is not None and routes.is_cut_off_by_a_drop(route_m[-1], self._pose.to_local(place_m)):
+            route_m = routes.to_cheapest(cost_m + _WRONG_SIDE_COST_M * (self._distance_m(place_m) > _THERE_M))
+        sighting_id = sighting.id if sighting else None
         return None if route_m is None else Target(kind, np.array(place_m), route_m, sighting_id=sighting_id)
 
     def _off_the_road(self, sighting: Sighting) -> tuple[float, float]:
@@ -171,6 +165,9 @@ class TargetChooser:
         best_m = float(np.clip(abs(lane.kerb_m) - _FROM_THE_KERB_M, 0.0, _OUTWARD_M))
         off_the_street_m = np.maximum(np.maximum(-kerbward_m - _LANE_M, kerbward_m - _STREET_M), 0)
         aside_m = np.minimum(np.abs(kerbward_m - best_m), _OVER_THE_ROAD_M[1])
+        own_m = math.copysign(1, lane.kerb_m) * lane.pose.to_local(self._pose.position_m)[0]
+        if own_m > _OVER_THE_ROAD_M[1]:  # the mouth of a crossing back must beat the way on
+            aside_m -= np.clip(own_m - _LANE_M - kerbward_m, 0, _WAY_BACK_M) * (along_m > 0)
         return np.asarray(
             _OFF_THE_STREET_WEIGHT * off_the_street_m + _ASIDE_WEIGHT * aside_m - _ONWARD_WEIGHT * along_m
         )

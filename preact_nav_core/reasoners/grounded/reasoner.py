@@ -115,6 +115,7 @@ class GroundedReasoner:
         plan = self._plan_for(context)
         check = plan.clearance.check(action.path_m)
         review = Review("CONTRADICTED", expected=expected(action), source="measurement", clear_m=check.clear_m)
+        review = replace(review, way_rad=plan.way_rad if plan.target or plan.look_rad else None)
         from_costmap: Source = "memory" if self._settings.harness.memory else "measurement"
 
         if check.limit in _CONFLICTS:
@@ -123,6 +124,8 @@ class GroundedReasoner:
             return replace(review, reason=reason, source="measurement" if in_view.limit in _CONFLICTS else from_costmap)
         if not plan.is_advanced_by(action):
             reason = f"It leaves the way on, which lies {side(plan.leg_end_m)}."
+            if plan.look_rad is not None:
+                reason = f"A look {side(np.array([np.sin(plan.look_rad), np.cos(plan.look_rad)]))} comes first."
             return replace(review, reason=reason, source="vlm" if plan.chosen_by_vlm else from_costmap)
         if check.limit == "unseen":
             question = f"Is the ground past the first {check.clear_m:.1f} m open?"
