@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from preact_nav_core.geometry import Mask, Pose, wrap_angle
 from preact_nav_core.geometry.free_space import FreeSpace
+from preact_nav_core.mapping.places import Places
 from preact_nav_core.observation import Sighting
 from preact_nav_core.planning.guidance import Lane
 
@@ -13,28 +14,30 @@ _SAME_SPOT_M = 3.0
 _AHEAD_M = 6.0
 _ANOTHER_LANE_RAD = math.radians(60)
 _BY_THE_LANE_M, _ON_THE_PAVEMENT_M = 4.0, 1.7  # from its middle
-_MEASURABLE_M = 6.0
+_GOOD_VIEW_M = (2.0, 6.0)
+_IN_DOUBT = (0.12, 0.5)  # probabilities
+_WORTH_MEASURING = 0.4
 
 
 @dataclass(frozen=True)
 class Glances:
-    """Where the robot last faced along its lane, and where it last faced a near guess. Each look is taken once."""
+    """What the robot has looked at, so that each look is taken once."""
 
-    along_from: Pose | None = None
-    at_guess_from: Pose | None = None
+    along_from: Pose | None = None  # where it last faced along its lane
+    faced: frozenset[int] = frozenset()  # places that it has had a good view of
 
-    def noting(self, pose: Pose, lane: Lane | None, sighting: Sighting | None) -> "Glances":
-        glances = self
-        if lane and _aside_m(lane, pose) < _BY_THE_LANE_M and _apart_rad(lane.pose, pose) < _IN_VIEW_RAD:
-            glances = replace(glances, along_from=pose)
-        if sighting and _is_measurable(sighting, pose) and abs(pose.bearing_to(sighting.position_m)) < _IN_VIEW_RAD:
-            glances = replace(glances, at_guess_from=pose)
-        return glances
+    def noting(self, pose: Pose, lane: Lane | None, places: Places) -> "Glances":
+        faced = {each.id for each in _near(places, pose) if abs(pose.bearing_to(each.position_m)) < _IN_VIEW_RAD}
+        is_along = lane and _aside_m(lane, pose) < _BY_THE_LANE_M and _apart_rad(lane.pose, pose) < _IN_VIEW_RAD
+        return replace(self, along_from=pose if is_along else self.along_from, faced=self.faced | faced)
 
-    def at_guess_rad(self, pose: Pose, sighting: Sighting) -> float | None:
-        """On the way round an obstacle, it can leave the view before depth has reached it."""
-        is_due = _is_measurable(sighting, pose) and _has_left(self.at_guess_from, pose)
-        return pose.bearing_to(sighting.position_m) if is_due else None
+    def at_place_rad(self, pose: Pose, places: Places) -> float | None:
+        """A thing at the edge of the view is judged badly, and a guess can leave the view before depth reaches it."""
+        for place in _near(places, pose):
+            least, most = (_WORTH_MEASURING, math.inf) if place.guessed else _IN_DOUBT
+            if least < place.probability < most and place.id not in self.faced:
+                return pose.bearing_to(place.position_m)
+        return None
 
     def along_rad(self, lane: Lane, space: FreeSpace, searched: Mask) -> float | None:
         """The first door round a corner is passed in two steps. And from the side, a ramp can look like a wall."""
@@ -43,16 +46,18 @@ class Glances:
             is_due = _aside_m(lane, pose) < _BY_THE_LANE_M
         else:
             is_open = searched[space.index(pose.to_local(lane.pose.to_world([0.0, _AHEAD_M])))[:2]]
-            is_due = _aside_m(lane, pose) < _ON_THE_PAVEMENT_M and _has_left(last, pose) and not is_open
+            has_moved = pose.distance_to(last.position_m) > _SAME_SPOT_M
+            is_due = _aside_m(lane, pose) < _ON_THE_PAVEMENT_M and has_moved and not is_open
         return wrap_angle(pose.yaw_rad - lane.pose.yaw_rad) if is_due else None
 
 
-def _is_measurable(sighting: Sighting, pose: Pose) -> bool:
-    return sighting.guessed and pose.distance_to(sighting.position_m) < _MEASURABLE_M
-
-
-def _has_left(spot: Pose | None, pose: Pose) -> bool:
-    return spot is None or pose.distance_to(spot.position_m) > _SAME_SPOT_M
+def _near(places: Places, pose: Pose) -> list[Sighting]:
+    verdicts, (nearest_m, farthest_m) = places.verdicts, _GOOD_VIEW_M
+    return [
+        each
+        for each in places.unjudged
+        if verdicts[each.id] is not False and nearest_m < pose.distance_to(each.position_m) < farthest_m
+    ]
 
 
 def _aside_m(lane: Lane, pose: Pose) -> float:

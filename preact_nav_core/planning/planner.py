@@ -2,7 +2,7 @@
 
 from preact_nav_core.geometry import Pose
 from preact_nav_core.mapping import Map
-from preact_nav_core.observation import Goal
+from preact_nav_core.observation import Goal, Sighting
 from preact_nav_core.planning.clearance import Clearance
 from preact_nav_core.planning.glance import Glances
 from preact_nav_core.planning.guidance import Guidance
@@ -25,13 +25,18 @@ def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, kn
 
     chooser = TargetChooser(settings, goal, guidance, pose, routes, last.target if last else None)
     sightings, lane = known.places.sightings, guidance.lane
-    target = chooser.goal_target(sightings)
-    sighting = next((each for each in sightings if target and each.id == target.sighting_id), None)
-    glances = (last.glances if last else Glances()).noting(pose, lane, sighting)
-    if target:
-        look_rad = glances.at_guess_rad(pose, sighting) if sighting else None
-        return Plan(pose, clearance, [target], kerb, glances, look_rad)
+    glances = (last.glances if last else Glances()).noting(pose, lane, known.places)
+    has_memory = settings.harness.memory  # or it would not know that it has looked
+    look_rad = glances.at_place_rad(pose, known.places) if has_memory else None
+    if target := chooser.goal_target(sightings):
+        is_sure = target.kind == "position" or _is_sure(sightings[0], settings)
+        return Plan(pose, clearance, [target], kerb, glances, None if is_sure else look_rad)
 
     searched = known.costmap.searched(pose)
-    look_rad = glances.along_rad(lane, space, searched) if lane else None
+    if has_memory and lane and look_rad is None:
+        look_rad = glances.along_rad(lane, space, searched)
     return Plan(pose, clearance, chooser.frontiers(sightings, searched), kerb, glances, look_rad)
+
+
+def _is_sure(sighting: Sighting, settings: Settings) -> bool:
+    return sighting.probability >= settings.harness.stop_threshold and not (sighting.guessed or sighting.unverified)

@@ -1,6 +1,7 @@
 """Whole sentences through the loop."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from street import Street, ground, with_side_streets
 from preact_nav_core.assembly import check_words
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Pose
+from preact_nav_core.geometry.free_space import Cell, cell_centres_m
 from preact_nav_core.planning.street import street_axis
 from preact_nav_core.policies.straight import Straight
 from preact_nav_core.runs import snapshot
@@ -211,3 +213,27 @@ def test_the_record_says_what_was_understood_and_what_was_not_used():
 @given(st.floats(-math.pi, math.pi), st.floats(-1.5, 1.5))
 def test_the_streets_axis_is_found_whichever_way_the_robot_faces(yaw_rad, y_m):
     assert abs(street_axis(ground(Pose(0, y_m, yaw_rad)), np.array([2.0, -1.8]))[0]) > math.cos(math.radians(3))
+
+
+def test_it_stops_abreast_of_a_thing_and_not_at_its_near_end():
+    street = Street(("gate", 12, -1.0))
+    assert street.stops_at("the gate") == (12, -1.0)
+    assert street.trail[-1].x_m > 11
+
+
+def test_a_number_is_sought_in_short_steps():
+    street = Street()
+    street.drive("number 12", harness__search_m=6)
+    assert 1 < max(each.released.length_m for each in street.decisions) < 1.2
+
+
+def test_a_goal_beyond_a_road_is_reached_by_a_crossing_that_is_out_of_sight():
+    def cut_off(pose, stamp_s=0.0):
+        space = ground(pose, stamp_s)
+        x, y = np.moveaxis(pose.to_world(cell_centres_m(space.size)), -1, 0)
+        cells = np.select([y > 2, (x > 5) & (x < 8) & (y > -14)], [Cell.BLOCKED, Cell.DROP], Cell.FREE)
+        return replace(space, cells=cells.astype(np.uint8))
+
+    street = Street(ground=cut_off)
+    ending = street.drive("", position_m=(9.5, 0.0))
+    assert (ending.outcome, min(pose.y_m for pose in street.trail) < -14) == ("stopped", True)

@@ -1,0 +1,47 @@
+import math
+
+import numpy as np
+import pytest
+from street import ground
+
+from preact_nav_core.geometry import Pose
+from preact_nav_core.mapping.places import Places
+from preact_nav_core.perception.measurement import Detection
+from preact_nav_core.planning.glance import Glances
+from preact_nav_core.planning.guidance import Lane
+from preact_nav_core.settings import Settings
+
+LANE = Lane(Pose(), -2.0)
+
+
+def place_at(bearing_rad, log_odds, source="depth", range_m=4.0):
+    places = Places(Settings().perception)
+    places.update([Detection((0, 0, 9, 9), bearing_rad, range_m, 0.25, source, 1.0, log_odds)], Pose(), 0.0)
+    return places
+
+
+@pytest.mark.parametrize(
+    ("log_odds", "source", "range_m", "looks"),
+    [(-1, "depth", 4, True), (3, "depth", 4, False), (-2.9, "depth", 4, False), (-1, "depth", 9, False),
+     (3, "guess", 4, True), (-1, "guess", 4, False)],
+)  # fmt: skip
+def test_a_near_place_at_the_edge_of_the_view_gets_a_look_if_that_can_settle_it(log_odds, source, range_m, looks):
+    places = place_at(0.7, log_odds, source, range_m)
+    look_rad = Glances().noting(Pose(), None, places).at_place_rad(Pose(), places)
+    assert look_rad == (pytest.approx(0.7) if looks else None)
+
+
+def test_a_place_is_looked_at_once():
+    places = place_at(0.7, -1)
+    assert Glances().noting(Pose(yaw_rad=-0.7), None, places).at_place_rad(Pose(), places) is None
+
+
+@pytest.mark.parametrize(
+    ("last", "is_searched", "looks"),
+    [(Pose(yaw_rad=math.pi / 2), True, True), (Pose(-9), False, True), (Pose(-9), True, False),
+     (Pose(-1), False, False)],
+)  # fmt: skip
+def test_it_looks_along_a_new_lane_and_along_one_that_it_has_come_back_to(last, is_searched, looks):
+    space = ground(Pose(yaw_rad=1.0))
+    look_rad = Glances(last).along_rad(LANE, space, np.full(space.cells.shape, is_searched))
+    assert look_rad == (pytest.approx(1.0) if looks else None)
