@@ -22,7 +22,7 @@ _BESIDE_SEARCHED_M = 0.4  # what stands at the edge of searched ground was searc
 _UNDERFOOT_M = 1.0
 _PLAINLY_FREE_M = 0.2
 _PASSER_BY_S = 5.0
-_NO_RETURN_S = 20.0
+_NO_RETURN_S, _SPECK_M2 = 20.0, 0.1
 _UNSEEN_OBSTACLE_S = 30.0
 _MOST_UNSEEN_OBSTACLES = 16
 
@@ -44,7 +44,7 @@ class Costmap:
         self._unseen_obstacles.clear()
 
     def add(self, measured: FreeSpace, doubtful: Mask | None = None) -> None:
-        measured = self._close.without_doubts(measured, doubtful)
+        measured = _without_specks(self._close.without_doubts(measured, doubtful))
         self._close.add(measured.seen_from(measured.pose, _CLOSE_M))
         self._ground.add(measured)
         self._recent.add(measured)
@@ -95,6 +95,13 @@ class Costmap:
     def searched(self, pose: Pose) -> Mask:
         """The cells of `seen_from` where the goal would have been recognised."""
         return np.asarray(self._searched.seen_from(pose, _VIEW_M).cells == Cell.FREE)
+
+
+def _without_specks(space: FreeSpace) -> FreeSpace:
+    """A small hole in one depth image would close a gap for good. The guard reports any that last."""
+    _, holes, sizes, _ = cv2.connectedComponentsWithStats((space.cells == Cell.NO_RETURN).astype(np.uint8))
+    is_speck = (holes > 0) & (sizes[holes, cv2.CC_STAT_AREA] * CELL_M**2 < _SPECK_M2)
+    return replace(space, cells=np.where(is_speck, np.uint8(Cell.ASSUMED), space.cells))
 
 
 def _free_at(space: FreeSpace, cells: Mask) -> FreeSpace:

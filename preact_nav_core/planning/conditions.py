@@ -42,7 +42,8 @@ class Conditions:
 
     def are_met(self, place: Sighting, first_seen_from_m: Floats) -> bool | None:
         thing = self._thing
-        if (thing.ordinal or 1) > 1 and self._course and not self._course.borders(place.position_m):
+        course, place_m = self._course, place.position_m
+        if (thing.ordinal or 1) > 1 and course and (not course.borders(place_m) or course.is_round_a_corner(place_m)):
             return False  # what stands in a side street is not counted
         if not (thing.side or thing.relations or thing.across_street is not None or named_exclusions(thing)):
             return True

@@ -22,6 +22,7 @@ _CORNER_M = 2.0  # from a side street's kerb or wall to where one turns into it
 _ONE_JUNCTION_M = 16.0  # a street's width, with its pavements
 _SIDE_STREET_M = (-5.0, 15.0)  # its two rows of buildings, from where one turns into it
 _ROUND_THE_CORNER_M = 2.5
+_BEHIND_THE_WALL = 1.45  # in halves of the pavement's width, from its middle
 _CORNERS_M = (0.0, 10.0)
 _OVER_THE_ROAD_M = 3.0  # from the kerb: past a parked car
 
@@ -61,6 +62,14 @@ class Course:
         if self.kerb_m is None:
             return abs(right_m) < farthest_m
         return nearest_m < right_m * math.copysign(1, self.kerb_m) < farthest_m
+
+    def is_round_a_corner(self, point_m: ArrayLike) -> bool:
+        """Whether it stands in a side street, behind the line of the buildings on the robot's own side."""
+        if self.kerb_m is None or self.right_m(point_m) / self.kerb_m > -_BEHIND_THE_WALL:
+            return False
+        nearest_m, farthest_m = _SIDE_STREET_M
+        past_m = (self.along_m(point_m) - self.along_m(each_m) for each_m in self._known_m)
+        return any(nearest_m / 2 < each_m < farthest_m - _ROUND_THE_CORNER_M for each_m in past_m)
 
     def is_across(self, point_m: ArrayLike) -> bool | None:
         """Whether it lies beyond the road. None until a kerb has been seen."""

@@ -25,7 +25,14 @@ from preact_nav_core.planning.plan import Plan
 from preact_nav_core.planning.planner import make_plan
 from preact_nav_core.reasoners.grounded.confirmation import Confirmation
 from preact_nav_core.reasoners.grounded.questions import Questions
-from preact_nav_core.reasoners.grounded.wording import SUBGOAL_REACHED_M, expected, intent_of, side, subgoal_of
+from preact_nav_core.reasoners.grounded.wording import (
+    SUBGOAL_REACHED_M,
+    expected,
+    intent_of,
+    side,
+    subgoal_of,
+    why_astray,
+)
 from preact_nav_core.settings import Settings
 from preact_nav_core.vlm.protocol import Chat
 
@@ -123,10 +130,7 @@ class GroundedReasoner:
             reason = f"The path meets {_CONFLICTS[check.limit]}; {check.clear_m:.1f} m of it is clear."
             return replace(review, reason=reason, source="measurement" if in_view.limit in _CONFLICTS else from_costmap)
         if not plan.is_advanced_by(action):
-            reason = f"It leaves the way on, which lies {side(plan.leg_end_m)}."
-            if plan.look_rad is not None:
-                reason = f"A look {side(np.array([np.sin(plan.look_rad), np.cos(plan.look_rad)]))} comes first."
-            return replace(review, reason=reason, source="vlm" if plan.chosen_by_vlm else from_costmap)
+            return replace(review, reason=why_astray(plan), source="vlm" if plan.chosen_by_vlm else from_costmap)
         if check.limit == "unseen":
             question = f"Is the ground past the first {check.clear_m:.1f} m open?"
             reason = f"Only {check.clear_m:.1f} m of the path crosses ground that has been seen."

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from preact_nav_core.geometry import Action, Floats
+from preact_nav_core.geometry import Action, Floats, length_m
+from preact_nav_core.geometry.arcs import ARC_STEP_M
 from preact_nav_core.harness.records import Subgoal
 from preact_nav_core.planning.plan import Plan
 from preact_nav_core.planning.targets import Target, TargetKind
@@ -44,6 +45,14 @@ def subgoal_of(plan: Plan, target: Target, anchor: str | None, step: str) -> Sub
         question=_QUESTIONS[target.kind],
         place_m=(x_m, y_m),
     )
+
+
+def why_astray(plan: Plan) -> str:
+    if plan.look_rad is not None:
+        return f"A look {side(np.array([math.sin(plan.look_rad), math.cos(plan.look_rad)]))} comes first."
+    if length_m(plan.route_m) < ARC_STEP_M:
+        return "No known way leads any nearer."
+    return f"It leaves the way on, which lies {side(plan.leg_end_m)}."
 
 
 def expected(action: Action) -> str:
