@@ -23,6 +23,7 @@ _ONE_JUNCTION_M = 16.0  # a street's width, with its pavements
 _SIDE_STREET_M = (-5.0, 15.0)  # its two rows of buildings, from where one turns into it
 _ROUND_THE_CORNER_M = 2.5
 _BEHIND_THE_WALL = 1.45  # in halves of the pavement's width, from its middle
+_AT_A_CORNER_M = 4.0
 _CORNERS_M = (0.0, 10.0)
 _OVER_THE_ROAD_M = 3.0  # from the kerb: past a parked car
 
@@ -127,7 +128,9 @@ class Course:
         is_on_own_pavement = abs(self._aside_m(robot)) < _ON_THE_PAVEMENT_M
         faces_along = abs(wrap_angle(robot.yaw_rad - self.pose.yaw_rad)) < _ALONG_RAD
         if is_on_own_pavement:
-            if faces_along or self.kerb_m is None:  # one that crosses the street is between other edges
+            # At a corner, and while it crosses the street, the robot is between other edges.
+            is_at_a_corner = any(abs(self.along_m(each_m)) < _AT_A_CORNER_M for each_m in self.junctions_m)
+            if self.kerb_m is None or (faces_along and not is_at_a_corner):
                 self._centre(robot, *sides)
             if self._is_aligned and (not self._trail or self.along_m(self._trail[-1].position_m) < -_TRAIL_STEP_M):
                 self._trail.append(self.pose)
