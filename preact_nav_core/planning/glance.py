@@ -1,7 +1,7 @@
 """When the robot turns on the spot to look. Its camera shows only a quarter of what is round it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from preact_nav_core.geometry import Mask, Pose, wrap_angle
 from preact_nav_core.geometry.free_space import FreeSpace
@@ -14,7 +14,7 @@ _SAME_SPOT_M = 3.0
 _AHEAD_M = 6.0
 _ANOTHER_LANE_RAD = math.radians(60)
 _BY_THE_LANE_M, _ON_THE_PAVEMENT_M = 4.0, 1.7  # from its middle
-_OVER_THE_ROAD_M, _STREET_M = 8.5, 15.0
+_OVER_THE_ROAD_M = (8.8, 15.0)
 _GOOD_VIEW_M = (2.0, 6.0)
 _IN_DOUBT = (0.12, 0.5)  # probabilities
 _WORTH_MEASURING = 0.4
@@ -25,16 +25,17 @@ class Glances:
     """What the robot has looked at, so that each look is taken once."""
 
     along_from: Pose | None = None  # where it last faced along its lane
-    across_from: Pose | None = None  # and where it last faced that from the other side of the road
+    across_from: Pose | None = None  # where it last faced the road's other side, or had no need to
     faced: frozenset[int] = frozenset()  # places that it has had a good view of
 
     def noting(self, pose: Pose, lane: Lane | None, places: Places) -> "Glances":
         faced = {each.id for each in _near(places, pose) if abs(pose.bearing_to(each.position_m)) < _IN_VIEW_RAD}
-        is_along = lane and _aside_m(lane, pose) < _BY_THE_LANE_M and _apart_rad(lane.pose, pose) < _IN_VIEW_RAD
-        is_across = lane and _aside_m(lane, pose) > _OVER_THE_ROAD_M and abs(_across_rad(lane, pose)) < _IN_VIEW_RAD
-        return Glances(
-            pose if is_along else self.along_from, pose if is_across else self.across_from, self.faced | faced
-        )
+        glances = replace(self, faced=self.faced | faced)
+        if lane and _apart_rad(lane.pose, pose) < _IN_VIEW_RAD:
+            glances = replace(glances, along_from=pose)
+        if lane and (self.across_from is None or abs(_across_rad(lane, pose) or 0.0) < _IN_VIEW_RAD):
+            glances = replace(glances, across_from=pose)
+        return glances
 
     def at_place_rad(self, pose: Pose, places: Places) -> float | None:
         """A thing at the edge of the view is judged badly, and a guess can leave the view before depth reaches it."""
@@ -45,23 +46,21 @@ class Glances:
         return None
 
     def along_rad(self, lane: Lane, space: FreeSpace, searched: Mask) -> float | None:
-        """The first door round a corner is passed in two steps. And from the side, a ramp can look like a wall."""
+        """The first door round a corner is passed in two steps. And after a crossing, the next one is out of view."""
         pose, last = space.pose, self.along_from
-        if _aside_m(lane, pose) > _OVER_THE_ROAD_M:
-            return self._over_the_road_rad(lane, pose)
         if last is None or _apart_rad(lane.pose, last) > _ANOTHER_LANE_RAD:
             is_due = _aside_m(lane, pose) < _BY_THE_LANE_M
         else:
-            is_open = searched[space.index(pose.to_local(lane.pose.to_world([0.0, _AHEAD_M])))[:2]]
+            ahead_m = pose.to_local(pose.position_m + _AHEAD_M * lane.pose.axes[1])
+            is_on_a_pavement = _aside_m(lane, pose) < _ON_THE_PAVEMENT_M or _is_over_the_road(lane, pose)
             has_moved = pose.distance_to(last.position_m) > _SAME_SPOT_M
-            is_due = _aside_m(lane, pose) < _ON_THE_PAVEMENT_M and has_moved and not is_open
+            is_due = is_on_a_pavement and has_moved and not searched[space.index(ahead_m)[:2]]
         return wrap_angle(pose.yaw_rad - lane.pose.yaw_rad) if is_due else None
 
-    def _over_the_road_rad(self, lane: Lane, pose: Pose) -> float | None:
-        """On a way round, the stretch of the lane that is left out must still be seen."""
+    def across_rad(self, lane: Lane, pose: Pose) -> float | None:
+        """Ahead of the robot, the other side of the road is far off, and is seen at a slant."""
         last = self.across_from
-        is_due = last is None or lane.pose.to_local(last.position_m)[1] < -_AHEAD_M
-        return _across_rad(lane, pose) if is_due and _aside_m(lane, pose) < _STREET_M else None
+        return _across_rad(lane, pose) if last and lane.pose.to_local(last.position_m)[1] < -_AHEAD_M else None
 
 
 def _near(places: Places, pose: Pose) -> list[Sighting]:
@@ -73,8 +72,20 @@ def _near(places: Places, pose: Pose) -> list[Sighting]:
     ]
 
 
-def _across_rad(lane: Lane, pose: Pose) -> float:
-    return pose.bearing_to(lane.pose.to_world([0.0, _AHEAD_M]))
+def _is_over_the_road(lane: Lane, pose: Pose) -> bool:
+    if lane.kerb_m is None:
+        return False
+    kerbward_m = math.copysign(1, lane.kerb_m) * lane.pose.to_local(pose.position_m)[0]
+    return bool(_OVER_THE_ROAD_M[0] < kerbward_m < _OVER_THE_ROAD_M[1])
+
+
+def _across_rad(lane: Lane, pose: Pose) -> float | None:
+    """None if nothing is sought there. On a way round, it is the stretch of the lane that is left out."""
+    if _is_over_the_road(lane, pose):
+        return pose.bearing_to(lane.pose.to_world([0.0, _AHEAD_M]))
+    if lane.watches_far_side and lane.kerb_m and _aside_m(lane, pose) < _ON_THE_PAVEMENT_M:
+        return pose.bearing_to(lane.pose.to_world([math.copysign(_OVER_THE_ROAD_M[0], lane.kerb_m), _AHEAD_M / 2]))
+    return None
 
 
 def _aside_m(lane: Lane, pose: Pose) -> float:

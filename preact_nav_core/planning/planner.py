@@ -33,8 +33,8 @@ def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, kn
         return Plan(pose, clearance, [target], kerb, glances, None if is_sure else look_rad)
 
     searched = known.costmap.searched(pose)
-    if has_memory and lane and look_rad is None:
-        look_rad = glances.along_rad(lane, space, searched)
+    if has_memory and lane:
+        look_rad = look_rad or glances.along_rad(lane, space, searched) or glances.across_rad(lane, pose)
     return Plan(pose, clearance, chooser.frontiers(sightings, searched), kerb, glances, look_rad)
 
 

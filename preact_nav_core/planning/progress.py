@@ -97,6 +97,14 @@ class Progress:
         return not (thing.side or thing.ordinal or thing.across_street is not None or is_in_order)
 
     @property
+    def tells_of_far_side(self) -> bool:
+        thing, kerb_m = self._thing, self._course and self._course.kerb_m
+        if thing is None or not kerb_m:
+            return False
+        is_opposite = any(relation.kind == "opposite" for relation in thing.relations)
+        return bool(thing.across_street) or is_opposite or thing.side == ("right" if kerb_m > 0 else "left")
+
+    @property
     def aim_m(self) -> tuple[float, float] | None:
         """Where this leg ends, if that is a point and has been found."""
         if self._start is None or self._course is None:

@@ -43,5 +43,18 @@ def test_a_place_is_looked_at_once():
 )  # fmt: skip
 def test_it_looks_along_a_new_lane_and_along_one_that_it_has_come_back_to(last, is_searched, looks):
     space = ground(Pose(yaw_rad=1.0))
-    look_rad = Glances(last).along_rad(LANE, space, np.full(space.cells.shape, is_searched))
+    look_rad = Glances(along_from=last).along_rad(LANE, space, np.full(space.cells.shape, is_searched))
     assert look_rad == (pytest.approx(1.0) if looks else None)
+
+
+@pytest.mark.parametrize(
+    ("y_m", "watches", "on_m", "side"),
+    [(0, False, 8, None), (0, True, 8, -1), (0, True, 3, None), (11, False, 8, 1), (5, True, 8, None)],
+)
+def test_it_looks_over_the_road_now_and_then_if_something_is_sought_there(y_m, watches, on_m, side):
+    glances = Glances()
+    for pose in (Pose(0, y_m), Pose(on_m, y_m)):
+        lane = Lane(Pose(pose.x_m), -2.0, watches)
+        glances = glances.noting(pose, lane, Places(Settings().perception))
+    look_rad = glances.across_rad(lane, pose)
+    assert (look_rad and np.sign(look_rad)) == side
