@@ -114,7 +114,7 @@ class Errand:
             echo_step(progress.step) if self._instruction else "",
             self._finished,
             progress.aim_m,
-            Lane(course.pose, course.kerb_m, progress.tells_of_far_side) if course else None,
+            Lane(course.pose, course.kerb_m, progress.tells_of_far_side, progress.counts) if course else None,
             is_passing=progress.step.do == "pass",
         )
 

@@ -12,6 +12,7 @@ from preact_nav_core.perception.range_image import RangeImage, pixel_rays
 
 FAR_M = 40.0  # so far that a step of the robot hardly moves it in the picture
 _BEARINGS = 721  # every half degree
+_WALL_FOOT_M = 1.0
 _POLE_BEARINGS = 14  # 7 degrees: a 25 cm post at 2 m
 # Where things past the depth camera's range are put: about as far as a shop's sign can be recognised.
 PAST_DEPTH_M, _PAST_DEPTH_FACTOR = 12.0, 1.5
@@ -27,7 +28,7 @@ def scene_of(frame: Frame, space: FreeSpace, columns: int) -> Scene:
     """For the colour image shrunk to at most `columns`."""
     camera = frame.camera.at_most(columns)
     rays = pixel_rays(camera)
-    depth_m = _wall_depth(camera, space)
+    depth_m = _wall_depth(camera, space, has_depth=frame.depth is not None)
     measured = np.zeros(depth_m.shape, bool)
     if frame.depth:
         measured_m = _registered(frame.depth, camera)
@@ -57,7 +58,7 @@ def _registered(depth: Depth, camera: Camera) -> Floats:
     return nearest_depth(points_m.reshape(-1, 3), camera)
 
 
-def _wall_depth(camera: Camera, space: FreeSpace) -> Floats:
+def _wall_depth(camera: Camera, space: FreeSpace, *, has_depth: bool) -> Floats:
     """The depth of an upright wall that stands where the known ground ends along each pixel's bearing."""
     bearings_rad = np.linspace(-np.pi, np.pi, _BEARINGS)
     ranges_m = np.arange(CELL_M, space.reach_m, CELL_M / 2)
@@ -67,6 +68,9 @@ def _wall_depth(camera: Camera, space: FreeSpace) -> Floats:
     ends_m = np.where(cells != Cell.UNKNOWN, ranges_m, 0.0).max(axis=1)
     ends_m = grey_closing(ends_m, _POLE_BEARINGS)  # nor does a pole hide it
     walls_m = np.where((ends_m > 0) & (ends_m < ranges_m[-1]), ends_m, FAR_M)
+    if has_depth:  # which would have measured a wall there, as it does not a road behind its kerb
+        stands_there = np.isin(cells, (Cell.BLOCKED, Cell.NO_RETURN)) & (ranges_m > ends_m[:, None] - _WALL_FOOT_M)
+        walls_m = np.where(stands_there.any(axis=1), walls_m, np.maximum(walls_m, PAST_DEPTH_M))
 
     rays = pixel_rays(camera)
     wall_m = np.interp(bearings_of(rays), bearings_rad, walls_m)

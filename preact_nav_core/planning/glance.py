@@ -3,8 +3,10 @@
 import math
 from dataclasses import dataclass, replace
 
-from preact_nav_core.geometry import Mask, Pose, wrap_angle
-from preact_nav_core.geometry.free_space import FreeSpace
+import numpy as np
+
+from preact_nav_core.geometry import Floats, Mask, Pose, wrap_angle
+from preact_nav_core.geometry.free_space import Cell, FreeSpace
 from preact_nav_core.mapping.places import Places
 from preact_nav_core.observation import Sighting
 from preact_nav_core.planning.guidance import Lane
@@ -15,6 +17,7 @@ _AHEAD_M = 6.0
 _ANOTHER_LANE_RAD = math.radians(60)
 _BY_THE_LANE_M, _ON_THE_PAVEMENT_M = 4.0, 1.7  # from its middle
 _OVER_THE_ROAD_M = (8.8, 15.0)
+_BEFORE_THE_WALL_M, _WALL_AHEAD_M = 0.45, np.linspace(0.0, 2.2, 12)
 _GOOD_VIEW_M = (2.0, 6.0)
 _IN_DOUBT = (0.12, 0.5)  # probabilities
 _WORTH_MEASURING = 0.4
@@ -26,6 +29,7 @@ class Glances:
 
     along_from: Pose | None = None  # where it last faced along its lane
     across_from: Pose | None = None  # where it last faced the road's other side, or had no need to
+    wall_from: Pose | None = None  # where it last faced the wall
     faced: frozenset[int] = frozenset()  # places that it has had a good view of
 
     def noting(self, pose: Pose, lane: Lane | None, places: Places) -> "Glances":
@@ -35,6 +39,8 @@ class Glances:
             glances = replace(glances, along_from=pose)
         if lane and (self.across_from is None or abs(_across_rad(lane, pose) or 0.0) < _IN_VIEW_RAD):
             glances = replace(glances, across_from=pose)
+        if lane and lane.kerb_m and abs(pose.bearing_to(_wall_foot_m(lane).mean(axis=0))) < _IN_VIEW_RAD:
+            glances = replace(glances, wall_from=pose)
         return glances
 
     def at_place_rad(self, pose: Pose, places: Places) -> float | None:
@@ -61,6 +67,22 @@ class Glances:
         """Ahead of the robot, the other side of the road is far off, and is seen at a slant."""
         last = self.across_from
         return _across_rad(lane, pose) if last and lane.pose.to_local(last.position_m)[1] < -_AHEAD_M else None
+
+    def at_wall_rad(self, lane: Lane, space: FreeSpace) -> float | None:
+        """A door behind a kiosk shows only once the robot is abreast of it, and a count would pass it over."""
+        pose = space.pose
+        if not (lane.watches_wall and lane.kerb_m) or _aside_m(lane, pose) > _ON_THE_PAVEMENT_M:
+            return None
+        foot_m = _wall_foot_m(lane)
+        is_hidden = np.mean(space.at(pose.to_local(foot_m)) == Cell.UNKNOWN) > 1 / 2
+        has_moved = self.wall_from is None or pose.distance_to(self.wall_from.position_m) > _SAME_SPOT_M / 2
+        return pose.bearing_to(foot_m.mean(axis=0)) if is_hidden and has_moved else None
+
+
+def _wall_foot_m(lane: Lane) -> Floats:
+    assert lane.kerb_m
+    right_m = math.copysign(_BEFORE_THE_WALL_M, lane.kerb_m) - lane.kerb_m
+    return lane.pose.to_world([[right_m, along_m] for along_m in _WALL_AHEAD_M])
 
 
 def _near(places: Places, pose: Pose) -> list[Sighting]:

@@ -11,6 +11,7 @@ class Lane(NamedTuple):
     pose: Pose  # on its middle line, facing the way to go
     kerb_m: float | None  # to the right of that
     watches_far_side: bool = False  # the words tell of something over the road
+    watches_wall: bool = False  # no door on this side may be missed
 
 
 class Guidance(NamedTuple):

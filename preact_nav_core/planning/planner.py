@@ -35,6 +35,7 @@ def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, kn
     searched = known.costmap.searched(pose)
     if has_memory and lane:
         look_rad = look_rad or glances.along_rad(lane, space, searched) or glances.across_rad(lane, pose)
+        look_rad = look_rad or glances.at_wall_rad(lane, space)
     return Plan(pose, clearance, chooser.frontiers(sightings, searched), kerb, glances, look_rad)
 
 

@@ -105,6 +105,10 @@ class Progress:
         return bool(thing.across_street) or is_opposite or thing.side == ("right" if kerb_m > 0 else "left")
 
     @property
+    def counts(self) -> bool:
+        return bool(self._thing and self._thing.ordinal)
+
+    @property
     def aim_m(self) -> tuple[float, float] | None:
         """Where this leg ends, if that is a point and has been found."""
         if self._start is None or self._course is None:

@@ -5,6 +5,7 @@ import pytest
 from street import ground
 
 from preact_nav_core.geometry import Pose
+from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.mapping.places import Places
 from preact_nav_core.perception.measurement import Detection
 from preact_nav_core.planning.glance import Glances
@@ -58,3 +59,16 @@ def test_it_looks_over_the_road_now_and_then_if_something_is_sought_there(y_m, w
         glances = glances.noting(pose, lane, Places(Settings().perception))
     look_rad = glances.across_rad(lane, pose)
     assert (look_rad and np.sign(look_rad)) == side
+
+
+@pytest.mark.parametrize(
+    ("watches", "is_hidden", "looks"), [(True, True, True), (True, False, False), (False, True, False)]
+)
+def test_a_count_looks_once_at_a_stretch_of_wall_that_was_hidden(watches, is_hidden, looks):
+    lane, space = Lane(Pose(), -2.0, watches_wall=watches), ground(Pose())
+    if is_hidden:
+        space.cells[:, space.size // 2 + 12 :] = Cell.UNKNOWN
+    look_rad = Glances().at_wall_rad(lane, space)
+    assert look_rad == (pytest.approx(1.0, abs=0.2) if looks else None)
+    turned = Pose(yaw_rad=-1.0)
+    assert Glances().noting(turned, lane, Places(Settings().perception)).at_wall_rad(lane, space) is None
