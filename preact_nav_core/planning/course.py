@@ -15,7 +15,7 @@ from preact_nav_core.planning.verge import VIEW_M, Verge, first_run_m
 _STEERING = 0.6  # share of a measured error that is corrected in one decision
 _ON_THE_PAVEMENT_M = 3.0  # from its middle
 _TRAIL_STEP_M = 3.0
-_ALONG_RAD = math.radians(60)
+_ALONG_RAD, _ASKEW_RAD = math.radians(60), math.radians(50)
 
 _LEAST_SIDE_ROAD_M = 1.0
 _CORNER_M = 2.0  # from a side street's kerb or wall to where one turns into it
@@ -156,7 +156,7 @@ class Course:
         elif (axis := street_axis(known.seen_from(robot, VIEW_M), robot.position_m)) is not None:
             turn_rad = math.remainder(math.atan2(axis[1], axis[0]) - yaw_rad, math.pi)
             # What stands across the way can outweigh the little of the street that one view shows.
-            yaw_rad += turn_rad if abs(turn_rad) < _ALONG_RAD else math.remainder(turn_rad, math.pi / 2)
+            yaw_rad += turn_rad if abs(turn_rad) < _ASKEW_RAD else math.remainder(turn_rad, math.pi / 2)
             self._is_aligned = True
         self.pose = replace(self.pose, yaw_rad=wrap_angle(yaw_rad))
 
