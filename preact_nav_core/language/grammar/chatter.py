@@ -35,7 +35,7 @@ _SUBJECT = either(f"""
 """)
 _PLACES = re.compile(
     r"\b(?:(?<!i )left|right(?! (?:now|away|here|there))|next (?:to|door)|opposite|behind|between|across|near|beside"
-    r"|other side|past|number|floor|second|third|last"
+    r"|(?:other|far|this) side|beyond|called|past|number|floor|second|third|last"
     rf"|(?:go|get|be|drive|head|return|lives?|it) (?:to|at)(?! get )|{'|'.join(w.COLOURS)}"
     r"|(?:sitting|standing|waiting|be|am|is|are) (?:at|by|outside|under)"
     r"|(?:back|side|front|rear) (?:door|entrance|gate)|\d+(?! (?:minute|second|am|pm)))\b"

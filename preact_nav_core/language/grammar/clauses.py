@@ -4,14 +4,17 @@ from dataclasses import replace
 
 from preact_nav_core.language.grammar import phrases as p
 from preact_nav_core.language.grammar import verbs as v
+from preact_nav_core.language.grammar import words as w
 from preact_nav_core.language.grammar.chatter import ASIDE, Chatter
 from preact_nav_core.language.grammar.cursor import Cursor, either
 from preact_nav_core.language.grammar.doubts import Doubts
 from preact_nav_core.language.grammar.forbidden import read_forbidden
 from preact_nav_core.language.grammar.hints import Hints
+from preact_nav_core.language.grammar.loose import loosened
 from preact_nav_core.language.grammar.meaning import is_person
 from preact_nav_core.language.grammar.mentions import Mention
 from preact_nav_core.language.grammar.moves import Moves
+from preact_nav_core.language.grammar.paraphrases import in_plain_words
 from preact_nav_core.language.grammar.places import Place, joined
 from preact_nav_core.language.grammar.remarks import Remarks
 from preact_nav_core.language.grammar.route import Route
@@ -30,6 +33,8 @@ _GOES_ON = either(f"""
     {v.GO} {p.FRACTION}
 """)
 _NOT_THINGS = ("one", "ones", "set", "thing", "stuff", "place", "somewhere", "level", "safe distance")
+# What is left of a phrase that was not understood: "in a hurry", "in that order".
+_ABSTRACT = w.words("order colour color hurry rush time case fact way name side direction rest addition turn particular")
 _NO_ORDER = either(f"""
     i (?:need|want|have|wish|would like) to (?:go|visit|get|enter|head|be|find|meet)
     we are going to meet; i will go; you (?:will|should|may|might) pass(?! .* (?:{v.TURN}|{v.TAKE} {v.A_TURN}) )
@@ -40,7 +45,26 @@ _CONDITION = "if|unless|or|otherwise|when|whenever|once|while|until"
 def read_english(text: str) -> Instruction:
     tokens = tokenize(text)
     _check_language(tokens)
-    return _Reading(text, Cursor(tokens)).instruction()
+    tokens = in_plain_words(tokens)
+    try:
+        return _Reading(text, Cursor(tokens)).instruction()
+    except NotUnderstoodError:
+        if instruction := _read_loosely(text, tokens):
+            return instruction
+        raise
+
+
+def _read_loosely(text: str, tokens: list[Token]) -> Instruction | None:
+    """A stop that "then" does not mark may have been a remark: "I am at the bank"."""
+    tokens, idle = loosened(tokens)
+    try:
+        instruction = _Reading(text, Cursor(tokens)).instruction()
+    except NotUnderstoodError:
+        return None
+    places = [step for step in instruction.steps if step.do in ("go", "stop")]
+    if not instruction.steps[-1].thing or len(places) > 1 + sum(token.word == "then" for token in tokens):
+        return None
+    return replace(instruction, unused=(*instruction.unused, *idle))
 
 
 def _check_language(tokens: list[Token]) -> None:
@@ -64,6 +88,8 @@ def _check_is_named(thing: Thing | None) -> None:
     if is_anothers or (thing.kind in _NOT_THINGS and not thing.name):
         raise not_understood(thing.words, "Name the thing that is meant.")
     for other in [other for relation in thing.relations for other in relation.others]:
+        if other.kind in _ABSTRACT and not (other.name or other.is_junction):
+            raise not_understood(other.words, "Name the thing that is meant.")
         _check_is_named(other)
 
 

@@ -32,12 +32,16 @@ _BOUNDARY = either(f"""
 _NOTHING_NEW = either(f"""
     {p.AHEAD}; there(?! {FINITE} ); here(?! is ); of mine; for (?:us|me); as well(?! as )
     {p.SOON_AFTER}; (?:at )?(?:the|your) destination(?= [.,] ); close(?= [.,] ); alone; (?:in )?between them
+    (?:a (?:little |bit )+|just )(?:further|farther) (?:on|along|down|up)(?: {p.THE_GROUND})?(?= [.,] )
     (?:both|all)(?= {p.SIDE} ); (?:that |which )?you (?:will )?(?:pass|cross)(?= (?:[.,]|there|you) )
 """)
 _UNDERFOOT = f"{p.ON_THE_GROUND}|{p.FRACTION}|on the ground floor(?! of )"
 # The name is enough.
 _COUNTED_BACK = f"the {ORDINAL} (?:(?:to|from) (?:the )?last [^ .,]+|[^ .,]+ from the {p.FAR_END})"
 _ACTIVITY = r"(?!(?:making|taking|going|passing|stopping|keeping|heading|leaving|during|following|excluding) )\w+ing"
+
+# These tell which thing is meant, and would be lost among its looks.
+_NOT_LOOKS = re.compile(r"\b(?:names?|number|words?|says?|no|never|nowhere|side|further|farther|follows|precedes|replace[sd]|used|second|third|fourth|fifth)\b")
 
 
 def read_detail(cursor: Cursor, thing: Thing) -> Thing | None:
@@ -57,6 +61,9 @@ def _position(cursor: Cursor, thing: Thing) -> Thing | None:
         )
     if (thing.is_junction or thing.kind == "one") and cursor.take(p.SOON_AFTER):
         return replace(thing, ordinal=thing.ordinal or 1)
+    if cursor.word(-1) == "," and (found := cursor.take("(?:left|right)(?: hand)? side(?= [.,] )")) and not thing.side:
+        return replace(thing, side=side_in(found))
+    cursor.back_to(start)
     if cursor.take(p.ACROSS):
         return replace(thing, across_street=True)
     if cursor.take(p.OWN_SIDE):
@@ -88,12 +95,13 @@ def _label(cursor: Cursor, thing: Thing) -> Thing | None:
     if not cursor.take(_SIGN_SAYS):
         return None
     texts = []
-    while cursor.word() == NAME or not cursor.sees(f"{_BOUNDARY}|on|with|in"):
-        texts.append(cursor.take_token().text)
+    while cursor.word() == NAME or not cursor.sees(f"{_BOUNDARY}|on|with|in|that is|which|rather than|other than"):
+        token = cursor.take_token()
+        texts.append(token.fillers + token.text)
     if not texts:
         raise cursor.refusal("Put the sign's words in quotation marks.", start)
     cursor.take("on (?:it|its sign|the (?:sign|door|front))")
-    name = " ".join(texts)
+    name = " ".join(filter(None, texts))
     if re.fullmatch(r"\d+[A-Za-z]?", name):
         return replace(thing, number=name.upper())
     if is_person(thing):
@@ -112,6 +120,7 @@ def _colour(cursor: Cursor, thing: Thing) -> Thing | None:
         if looks and looks.kind in w.ADJECTIVES:
             looks = replace(looks, kind="", attributes=(*looks.attributes, looks.kind))
         if looks and not looks.kind:
+            cursor.take("in colou?r")
             return merged(thing, looks)
     cursor.back_to(start)
     return None
@@ -125,6 +134,9 @@ def read_activity(cursor: Cursor, thing: Thing, *, is_clause: bool) -> Thing | N
         return None
     while not cursor.sees(_BOUNDARY):
         cursor.take_token()
+    if _NOT_LOOKS.search(cursor.words_since(start)):
+        cursor.back_to(start)
+        return None
     return with_attribute(thing, cursor.words_since(start), in_words=False)
 
 

@@ -197,4 +197,7 @@ def related(thing: Thing, *relations: Relation) -> Thing:
 
 
 def without(thing: Thing, excluded: Thing) -> Thing:
+    """The bench that is not "the one by the bank" is not by the bank."""
+    if len(excluded.relations) == 1 and replace(excluded, relations=()) == Thing(thing.kind, thing.kind):
+        return related(thing, replace(excluded.relations[0], negated=not excluded.relations[0].negated))
     return replace(thing, exclusions=(*thing.exclusions, excluded))

@@ -4,6 +4,7 @@ from preact_nav_core.language.grammar import phrases as p
 from preact_nav_core.language.grammar import verbs as v
 from preact_nav_core.language.grammar.amounts import DISTANCE, NUMBER, ORDINAL, read_distance
 from preact_nav_core.language.grammar.cursor import Cursor, either
+from preact_nav_core.language.grammar.meaning import related
 from preact_nav_core.language.grammar.passed import read_passed
 from preact_nav_core.language.grammar.places import Place, joined, read_part, read_place
 from preact_nav_core.language.grammar.route import THIS_JUNCTION, Route
@@ -16,6 +17,7 @@ _ONWARDS = either(f"""
     straight(?: on(?! {p.THE_GROUND} )| ahead)?; forwards?; ahead(?! of )
     all the way(?: down| up)?(?! the ); all the way; onwards?
     (?:on|over|up|down|back|along)(?= (?:to|towards?|past|until|through) )
+    {v.PARTICLE}(?= (?:{v.PARTICLE} ){{0,2}}(?:to|towards?) )
     down(?= and ); past(?= through ); through(?= to (?!the other ))(?! to (?:pass|go) )
     the (?:length|width) of {p.THE_GROUND}; for (?:quite )?a while
     (?:for )?(?:a few|several|some|a couple(?: of)?) blocks
@@ -31,7 +33,8 @@ _THROUGH = "(?:just )?" + either("""
 """)
 _CROSS_THE_ROAD = either(f"""
     (?:cross|crossing|go across|go over) (?:over )?the {p.ROAD}(?: {p.AHEAD})?(?: to the other side)?
-    cross(?: over)?(?= (?:and|,|then) )
+    cross(?: over)?(?= (?:and|,|then) ); (?:cross(?: over)?|{v.GO} across)(?: to the other side(?! of )|(?= to (?:the|§|number) ))
+    {v.GO} (?:across|over) the {p.ROAD}(?! from )
 """)
 _STRAIGHT = "(?:go|going|pass|continue|proceed|head|walk|cross)(?: straight)?"
 _THROUGH_IT = either(f"""
@@ -57,6 +60,7 @@ _NEARLY_TO = either(f"""
 class Moves:
     def __init__(self, cursor: Cursor, things: ThingReader, route: Route) -> None:
         self._cursor, self._things, self._route = cursor, things, route
+        self._named_at = -1  # the token after the last place that was gone to
 
     def read(self) -> bool:
         return self._pass() or self._go() or self._lead_up()
@@ -169,8 +173,18 @@ class Moves:
         elif cursor.sees(_SO_FAR) and (distance_m := read_distance(cursor)):
             self._route.advance(distance_m)
         else:
-            return self._go_to(read_place(cursor, self._things))
+            return self._go_on(start)
         return True
+
+    def _go_on(self, start: int) -> bool:
+        """In "go to the bench once you are past the church", the church is no second stop."""
+        ahead = self._route.heading_for
+        is_attached = self._named_at == start and not self._route.is_directions
+        place = read_place(self._cursor, self._things)
+        if place and ahead and is_attached and not ahead.is_junction and place.where in ("before", "after"):
+            self._route.describe_last(related(ahead, place.as_relation()))
+            return True
+        return self._go_to(place)
 
     def _lead_up(self) -> bool:
         """A place that opens a clause: "at the lights, ...", "after the bank ...", "then to the bakery"."""
@@ -215,4 +229,5 @@ class Moves:
         place = joined([place])
         self._things.mentions.add(place.thing)
         self._route.go(place)
+        self._named_at = self._cursor.at
         return True

@@ -7,7 +7,8 @@ from preact_nav_core.language.grammar import words as w
 from preact_nav_core.language.grammar.amounts import DISTANCE, NUMBER, read_ordinal, value
 from preact_nav_core.language.grammar.cursor import Cursor, either
 from preact_nav_core.language.grammar.meaning import one_of, thing_of
-from preact_nav_core.language.grammar.phrases import DEGREE, ROAD
+from preact_nav_core.language.grammar.phrases import COURTESY, DEGREE, ROAD
+from preact_nav_core.language.grammar.spelling import is_english
 from preact_nav_core.language.grammar.tokens import NAME, Token
 from preact_nav_core.language.grammar.verbs import PLAIN_ORDER
 from preact_nav_core.language.steps import LAST, Side, Thing
@@ -27,6 +28,7 @@ _PARTICIPLES = w.words(
     "wearing carrying holding selling standing sitting parked stationed located situated facing painted"
 )
 _PARTICIPLES |= w.words("clears leaves moves passes turns closes opens gets goes arrives crosses intersects")
+_NEW_PHRASE = f"(?:saying|reading)(?= § )|{NUMBER} (?:doors|houses|shops|stores|buildings) (?:down|up|along|from|away)"
 _TIME = rf"\d+(?::\d\d)? ?[ap]m|\d+:\d\d|(?:{NUMBER}|an?|a few) (?:seconds|minutes?|hours?|o'clock)|noon|midnight"
 # The noun is left out in "at the third turn left", and "go through one more".
 _AFTER_A_COUNT = "(?:[.,]|and|then|on|at|with|where|which|there|you|turn|go|take|make|stop|before|passing|in front)"
@@ -90,8 +92,7 @@ def _noun(cursor: Cursor) -> Thing | None:
         return None  # it points at something that was not said
     ordinal = read_ordinal(cursor)
     before_count = cursor.at
-    if ordinal:
-        cursor.take(_OF_THEM)
+    is_of_many = bool(ordinal and cursor.take(_OF_THEM))
     count = "" if (ordinal or article) and cursor.sees("one") else cursor.take(_COUNT)
     cursor.take(_GROUP)
     side = side_in(cursor.take("(?:left|right)(?: hand)?(?! (?:of|side of|next to|luggage) )"))
@@ -113,6 +114,8 @@ def _noun(cursor: Cursor) -> Thing | None:
         thing = thing_of([cursor.take_token() for _ in range(before_count, end)], has_article=False)
     elif count:
         thing = replace(thing, attributes=(count, *thing.attributes))
+    if is_of_many and not thing.is_junction:
+        thing = one_of(thing)
     if ordinal and thing.kind in ("street", "road", "turn"):
         thing = replace(thing, is_junction=True)
     is_any = article in ("a", "an", "any", "some") and not (ordinal or thing.is_junction or thing.number)
@@ -153,6 +156,8 @@ def _goes_on(cursor: Cursor, tokens: list[Token], *, has_article: bool) -> bool:
         f"{DISTANCE}|close (?:to|by|enough)|(?:short|shy) of|(?:parallel|adjacent) to|half|[1-3]/[2-4]"
     ):
         return False
+    if tokens and (_is_an_adverb(cursor) or cursor.sees(_NEW_PHRASE)):
+        return False
     if not tokens and not has_article:
         return word not in w.VERBS and word != "can" and not cursor.sees(PLAIN_ORDER)
     if tokens and tokens[-1].word in ("light", "lights", "intersection", "corner") and word in _MOVES:
@@ -164,6 +169,13 @@ def _goes_on(cursor: Cursor, tokens: list[Token], *, has_article: bool) -> bool:
     if cursor.sees(f"{PLAIN_ORDER}|other than|apart from|excluding"):
         return False
     return not _is_participle(cursor)
+
+
+def _is_an_adverb(cursor: Cursor) -> bool:
+    """It ends the noun, for the camera must not look for a "red door asap"."""
+    word = cursor.word()
+    is_derived = word.endswith("ly") and len(word) > 6 and is_english(word[:-2])
+    return bool(is_derived or cursor.sees(COURTESY)) and not _is_content(cursor.word(1))
 
 
 def _is_participle(cursor: Cursor) -> bool:

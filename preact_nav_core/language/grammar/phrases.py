@@ -9,7 +9,7 @@ DETERMINER = "(?:the|an?|this|that|these|those|some|another|my|our|your|his|her|
 ROAD = "(?:street|road|block|highway|avenue|lane|roadway|way)"
 GROUND = either("""
     sidewalk; pavement; footpath; path; pathway; walkway; street; road; roadway; roadside; curb; kerb; curbside; block
-    ground; corridor; hallway; hall(?! [a-z]+ing); aisle; bend; curve
+    footway; ground; corridor; hallway; hall(?! [a-z]+ing); aisle; bend; curve
 """)
 THE_GROUND = (
     "(?:(?:the|this|that|an?|another|our|your) "
@@ -43,7 +43,7 @@ AT_A_CORNER = either(f"""
     on (?:each|either|both) sides?(?: of (?:you|{THE_GROUND}))?
 """)
 ACROSS = either(f"""
-    (?:just )?(?:across|over) (?:the )?{ROAD}(?: from (?:here|us|me|you|where we are))?(?! from )
+    (?:just |directly |right |straight )?(?:across|over) (?:the )?{ROAD}(?: from (?:here|us|me|you|where we are))?(?! from )
     (?:on|at) the (?:other|opposite|far) side(?: of (?:the |that )?{ROAD})?(?! (?:of|from) )
     opposite(?: us| me| you|(?= [.,] ))
 """)
@@ -62,6 +62,7 @@ AHEAD = either(f"""
 
 DEGREE = either("""
     just; right; directly; immediately; shortly; slightly; somewhere; anywhere; exactly; a (?:little )?bit; a little
+    a (?:little|short) (?:way|distance)(?= (?:before|after|past|beyond) ); a tad; a touch
     about; almost; roughly; straight; soon; up; over; well; maybe; likely; approximately; a little bit
     closely; close(?= (?:next|behind|in front) ); parallel(?= next ); steps(?= (?:before|after|past) )
 """)

@@ -180,9 +180,12 @@ class Remarks:
         if last == Step("stop") and thing.side and self._route.is_directions:
             self._note(thing, start, is_placed=True)  # "stop halfway, the bank on your left"
             return True
+        before = cursor.word(start - cursor.at - 1)
+        if last and last.do == "turn" and before == "then" and not (thing.is_junction or cursor.sees(v.ORDER_TO_COME)):
+            self._route.go(Place(thing))  # "second left, then the red door"
+            return True
         if last is None or last.thing is None:
             return False
-        before = cursor.word(start - cursor.at - 1)
         if before in ("and", ",") and self._route.is_directions and self._marks_one_spot(last, thing, start):
             self._note(thing, start, is_placed=True)
             return True
@@ -190,6 +193,8 @@ class Remarks:
         is_whole = cursor.word(start - cursor.at) in w.ARTICLES | w.POSSESSIVES or thing.name or thing.number
         if last.do == "turn" or not (before == "then" or (is_list and is_whole and not last.thing.is_junction)):
             return False
+        if before == "and" and last.thing.relations and cursor.word(start - cursor.at - 2) != ",":
+            return False  # "the bench by the bank and the pub" may be one stop or two
         self._mentions.add(thing)
         self._route.go(Place(thing))
         return True

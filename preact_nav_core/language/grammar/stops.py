@@ -73,8 +73,11 @@ class Stops:
             return True
         load_at = cursor.at
         load = (
-            None if cursor.take("it|them|me|us|(?:this|these|that)(?= (?:to|at|off|over|by) )") else read_noun(cursor)
+            None if cursor.take(f"it|them|me|us|(?:this|these|that)(?= (?:to|at|by|from|outside|next to|in|{v.PARTICLE}) )") else read_noun(cursor)
         )
+        if load and (load.is_junction or load.ordinal):  # "take the second street to the bank"
+            cursor.back_to(start)
+            return False
         if load and self._route.last == Step("stop") and cursor.sees("[.,] (?:he|she)"):
             load = as_person(load)  # "stop and pick up Sam, he is on the left"
         if load and is_person(load) and cursor.sees("here"):
@@ -90,7 +93,7 @@ class Stops:
             cursor.back_to(start)
             return False
         cursor.take("of \\w+")
-        cursor.skip("off|up|back|over|round|out(?! of )")
+        cursor.skip("off|up|back|over|a?round(?! the )|out(?! of )|(?:down|along|on|in|straight|directly)(?= (?:to|at|over) )")
         cursor.set_aside("for (?:§|(?:mr|mrs|ms|dr) \\w+)")
         if cursor.sees("until|till|when|as|past"):  # "take that street until ..." is no delivery
             cursor.back_to(start)
@@ -110,6 +113,10 @@ class Stops:
     def _is_further(self) -> bool:
         return "then" in self._cursor.sentence_before(self._cursor.at)
 
+    def _is_elsewhere(self, place: Place) -> bool:
+        ahead = self._route.heading_for
+        return bool(ahead and not place.thing.is_junction and ahead.words != place.thing.words)
+
     def _stop_at(self, spot: Spot) -> None:
         if not spot.places:
             has_distance = self._route.last and self._route.last.distance_m
@@ -127,6 +134,9 @@ class Stops:
         last = self._route.last
         if self._route.is_directions and last and last.do == "stop" and last.where != "at" and not self._is_further:
             self._route.narrow(place)
+        elif self._is_further and not self._route.is_directions and self._is_elsewhere(place):
+            self._route.stop(None)  # "go to the bank, then stop at the bakery"
+            self._route.stop(place)
         else:
             self._route.stop(place)
         self.wants_a_place = False

@@ -20,14 +20,17 @@ _RELATIONS: dict[str, RelationKind] = {
     p.OPPOSITE: "opposite",
     p.BEHIND: "behind",
     p.IN_FRONT_OF: "in_front_of",
-    "(?:in )?between": "between",
-    f"before you (?:reach|get to)|before reaching(?= the next )|{p.BEFORE}": "before",
+    "(?:in )?between|in the middle of(?= (?:the|§)(?: [^ .,]+){0,2} and (?:the|§) )": "between",
+    f"before you (?:reach|get to|hit|come to|arrive at)|before getting to|before reaching(?= the next )|{p.BEFORE}": "before",
     p.AFTER: "after",
     f"{p.ONE_SIDE_OF}|{p.NEXT_TO}|on the ground floor of": "next_to",
+    "(?:a few|a couple(?: of)?) (?:steps|feet|yards|met(?:re|er)s|paces)(?: away)? from": "next_to",
     f"(?:at|on|in) the (?:end(?! of the {p.ROAD} )|middle|edge|side|foot|top) of": "next_to",
     "at|in|on|inside|above|within|along|among|where": "next_to",
 }
-_WHICH = "that you can see|(?:that|which|who)(?: (?:is|are|looks|should be|will be|should|will))?"
+_FAR_FROM = "(?<=stands )apart from|nowhere (?:near|close to)|not anywhere near|(?:(?:well|far|a long way) )?away from|(?:far|a long way) from"
+_GOES_ON = f",(?: (?:both|all))?|and(?= (?:is|has|not|{p.NEXT_TO}) )|but(?= (?:just )?(?:before|after|past) (?:the|§) )"
+_WHICH = f"that you can see|(?:that |which )?you (?:will|can|should) (?:find|see)(?= (?:{p.DEGREE} )?(?:{p.NEXT_TO}|{p.OPPOSITE}|between) )|(?:that|which|who)(?: (?:is|are|looks|should be|will be|should|will))?"
 _IS_THERE = f"(?:is|are|may be|will be|should be)(?: {POSTURE})?(?: now)?|starts|begins|ends"
 # "Has stopped" is no feature, and "has painted shutters" is one.
 _HAS = either(r"""
@@ -80,7 +83,7 @@ class ThingReader:
         cursor = self._cursor
         start = cursor.at
         # What follows a comma belongs to the main thing.
-        after_comma = depth == 0 and bool(cursor.take(f",(?: (?:both|all))?|and(?= (?:is|has|not|{p.NEXT_TO}) )"))
+        after_comma = depth == 0 and bool(cursor.take(_GOES_ON))
         is_again = after_comma or (depth == 0 and bool(cursor.sees(_AGAIN)))
         which = cursor.take(_WHICH) or (after_comma and cursor.word(-1) == "and" and cursor.take("is"))
         postured = cursor.take(POSTURE)
@@ -109,7 +112,12 @@ class ThingReader:
         if thing.exclusions and not depth and cursor.take("but") and (meant := read_noun(cursor)):
             return merged(thing, meant)  # "not the red one but the blue one"
         cursor.back_to(start)
-        if (depth and not is_clause) or not cursor.take(f"{p.INSTEAD_OF}|but(?= the )"):
+        if depth and not is_clause:
+            return None
+        if not thing.is_junction and cursor.take(_FAR_FROM) and (far := self.read(depth + 1)):
+            return related(thing, Relation("next_to", (another(thing, far),), negated=True))
+        cursor.back_to(start)
+        if not cursor.take(f"{p.INSTEAD_OF}|but(?= the )"):
             return None
         bare = Thing(thing.kind or thing.words, thing.kind, is_junction=thing.is_junction)
         if placed := self._relation(bare, depth, after_comma=True):

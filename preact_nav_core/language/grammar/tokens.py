@@ -48,6 +48,14 @@ _SPELT_OUT = {
     "thx": "thanks",
     "plz": "please",
     "u": "you",
+    "ur": "your",
+    "ya": "you",
+    "youre": "you are",
+    "opp": "opposite",
+    "btwn": "between",
+    "nr": "near",
+    "lhs": "left hand side",
+    "rhs": "right hand side",
     "no.": "number",
     "left-hand": "left hand",
     "right-hand": "right hand",
@@ -65,6 +73,8 @@ _JOINS = ("of", "and", "de", "du", "la", "et", "of the", "the", "a", "au", "in a
 # These add nothing to a place, and may stand almost anywhere.
 _FILLERS = w.words("""
     also still only very really already currently eventually respectively probably possibly hopefully barely
+    simply basically literally definitely certainly obviously presumably apparently clearly plainly prominently
+    promptly swiftly speedily gently cautiously urgently steadily briskly precisely
 """)
 
 

@@ -27,7 +27,7 @@ LINKS = words("""
     as than not no never neither either rather just again too please thanks now first finally afterwards
     immediately directly straight somewhere anywhere almost slightly shortly soon quickly slowly carefully left right
     halfway midway closest nearest called named marked labelled labeled numbered whichever each every all
-    alone maybe yesterday today tomorrow earlier later twice
+    nowhere alone maybe yesterday today tomorrow earlier later twice
 """)
 FUNCTION_WORDS = ARTICLES | POSSESSIVES | PREPOSITIONS | PRONOUNS | AUXILIARIES | LINKS
 
