@@ -30,12 +30,12 @@ _SUBJECT = either(f"""
     i; we; he; she; they; it; its; you; that; this; there; maybe; perhaps; (?:even )?(?:al)?though
     as (?:it|this|that|their); sorry; watch out; (?<!, )(?:looks|seems) like; what is; do i; is (?:that|this)
     {_LISTED_SUBJECT}
-    {p.DETERMINER} [^.,]* {v.FINITE}
+    {p.DETERMINER} [^.,]*(?<! that)(?<! which) {v.FINITE}
     (?!(?:{"|".join(w.GRAMMAR_WORDS)}) )[^ .,]+(?: [^ .,]+)? {v.FINITE}
 """)
 _PLACES = re.compile(
     r"\b(?:(?<!i )left|right(?! (?:now|away|here|there))|next (?:to|door)|opposite|behind|between|across|near|beside"
-    r"|(?:other|far|this) side|beyond|called|past|number|floor|second|third|last"
+    r"|(?:other|far|this) side|beyond|called|want the|past|number|floor|second|third|last"
     rf"|(?:go|get|be|drive|head|return|lives?|it) (?:to|at)(?! get )|{'|'.join(w.COLOURS)}"
     r"|(?:sitting|standing|waiting|be|am|is|are) (?:at|by|outside|under)"
     r"|(?:back|side|front|rear) (?:door|entrance|gate)|\d+(?! (?:minute|second|am|pm)))\b"

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from preact_nav_core.language.grammar import phrases as p
 from preact_nav_core.language.grammar import verbs as v
-from preact_nav_core.language.grammar import words as w
 from preact_nav_core.language.grammar.chatter import ASIDE, Chatter
 from preact_nav_core.language.grammar.cursor import Cursor, either
 from preact_nav_core.language.grammar.doubts import Doubts
@@ -14,6 +13,7 @@ from preact_nav_core.language.grammar.loose import loosened
 from preact_nav_core.language.grammar.meaning import is_person
 from preact_nav_core.language.grammar.mentions import Mention
 from preact_nav_core.language.grammar.moves import Moves
+from preact_nav_core.language.grammar.naming import check_is_named
 from preact_nav_core.language.grammar.paraphrases import in_plain_words
 from preact_nav_core.language.grammar.places import Place, joined
 from preact_nav_core.language.grammar.remarks import Remarks
@@ -24,7 +24,7 @@ from preact_nav_core.language.grammar.things import ThingReader
 from preact_nav_core.language.grammar.tokens import NAME, Token, tokenize
 from preact_nav_core.language.grammar.turns import read_turn
 from preact_nav_core.language.grammar.words import FOREIGN, GRAMMAR_WORDS
-from preact_nav_core.language.refusal import PLAIN_ADVICE, NotUnderstoodError, not_understood
+from preact_nav_core.language.refusal import PLAIN_ADVICE, NotUnderstoodError
 from preact_nav_core.language.steps import Instruction, Relation, Step, Thing
 
 _INTERNATIONAL = frozenset(["a", "i", "in", "me", "no", "do", "an", "so", "am", "park", "stop"])
@@ -32,9 +32,6 @@ _GOES_ON = either(f"""
     (?:which|that) you (?:will )?go through; where you can; you will (?:{v.GO}|{v.SEEK}|{v.PASS}); {v.MANOEUVRE}
     {v.GO} {p.FRACTION}
 """)
-_NOT_THINGS = ("one", "ones", "set", "thing", "stuff", "place", "somewhere", "level", "safe distance")
-# What is left of a phrase that was not understood: "in a hurry", "in that order".
-_ABSTRACT = w.words("order colour color hurry rush time case fact way name side direction rest addition turn particular")
 _NO_ORDER = either(f"""
     i (?:need|want|have|wish|would like) to (?:go|visit|get|enter|head|be|find|meet)
     we are going to meet; i will go; you (?:will|should|may|might) pass(?! .* (?:{v.TURN}|{v.TAKE} {v.A_TURN}) )
@@ -81,18 +78,6 @@ def _check_language(tokens: list[Token]) -> None:
         )
 
 
-def _check_is_named(thing: Thing | None) -> None:
-    if thing is None:
-        return
-    is_anothers = thing.owner in ("its", "your") and thing.kind in ("stop", "spot", "place", "destination", "goal")
-    if is_anothers or (thing.kind in _NOT_THINGS and not thing.name):
-        raise not_understood(thing.words, "Name the thing that is meant.")
-    for other in [other for relation in thing.relations for other in relation.others]:
-        if other.kind in _ABSTRACT and not (other.name or other.is_junction):
-            raise not_understood(other.words, "Name the thing that is meant.")
-        _check_is_named(other)
-
-
 class _Reading:
     def __init__(self, text: str, cursor: Cursor) -> None:
         self._text, self._cursor = text, cursor
@@ -120,7 +105,7 @@ class _Reading:
             self._doubts.check(is_named_by_order=not self._mentions.was_used)
         steps = self._route.finished()
         for step in steps:
-            _check_is_named(step.thing)
+            check_is_named(step.thing)
         return Instruction(self._text, steps, is_view, cursor.unused())
 
     def _clause(self) -> None:

@@ -20,7 +20,8 @@ POSTURE = either(f"""
     lines? {p.THE_GROUND}; stands?; sits?; lies?; walking(?= (?:on|in|over|near|by|right|along) )
 """)
 _SIGN_SAYS = either("""
-    called; named; marked; labell?ed; (?:that |which )?(?:says|reads); saying; reading; with the (?:name|words?)
+    called; named; marked; labell?ed; (?:that |which )?(?:says|reads); saying; reading
+    with the (?:name|words?)(?! plate )
     with (?:an?|the) sign(?: (?:that |which )?(?:says|reads|saying|reading)|(?= § ))
 """)
 _NUMBER_IS = r"(?:(?:at|with|with the|marked) )?(?:number|no|#|numbered)(?= \d+[a-z]? )"
@@ -41,7 +42,10 @@ _COUNTED_BACK = f"the {ORDINAL} (?:(?:to|from) (?:the )?last [^ .,]+|[^ .,]+ fro
 _ACTIVITY = r"(?!(?:making|taking|going|passing|stopping|keeping|heading|leaving|during|following|excluding) )\w+ing"
 
 # These tell which thing is meant, and would be lost among its looks.
-_NOT_LOOKS = re.compile(r"\b(?:names?|number|words?|says?|no|never|nowhere|side|further|farther|follows|precedes|replace[sd]|used|second|third|fourth|fifth)\b")
+_NOT_LOOKS = re.compile(
+    r"\b(?:names?|number|words?|says?|no|never|nowhere|side|further|farther"
+    r"|follows|precedes|calls?|shares|replace[sd]|used|second|third|fourth|fifth)\b"
+)
 
 
 def read_detail(cursor: Cursor, thing: Thing) -> Thing | None:
@@ -134,7 +138,8 @@ def read_activity(cursor: Cursor, thing: Thing, *, is_clause: bool) -> Thing | N
         return None
     while not cursor.sees(_BOUNDARY):
         cursor.take_token()
-    if _NOT_LOOKS.search(cursor.words_since(start)):
+    has_name = any(cursor.word(index - cursor.at) == NAME for index in range(start, cursor.at))
+    if _NOT_LOOKS.search(cursor.words_since(start)) or (has_name and is_clause):
         cursor.back_to(start)
         return None
     return with_attribute(thing, cursor.words_since(start), in_words=False)

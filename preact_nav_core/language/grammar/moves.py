@@ -33,7 +33,8 @@ _THROUGH = "(?:just )?" + either("""
 """)
 _CROSS_THE_ROAD = either(f"""
     (?:cross|crossing|go across|go over) (?:over )?the {p.ROAD}(?: {p.AHEAD})?(?: to the other side)?
-    cross(?: over)?(?= (?:and|,|then) ); (?:cross(?: over)?|{v.GO} across)(?: to the other side(?! of )|(?= to (?:the|§|number) ))
+    cross(?: over)?(?= (?:and|,|then) )
+    (?:cross(?: over)?|{v.GO} across)(?: to the other side(?! of )|(?= to (?:the|§|number) ))
     {v.GO} (?:across|over) the {p.ROAD}(?! from )
 """)
 _STRAIGHT = "(?:go|going|pass|continue|proceed|head|walk|cross)(?: straight)?"
@@ -180,6 +181,8 @@ class Moves:
         """In "go to the bench once you are past the church", the church is no second stop."""
         ahead = self._route.heading_for
         is_attached = self._named_at == start and not self._route.is_directions
+        if is_attached and self._cursor.sees(NUMBER):  # "the bakery two doors past the bank"
+            return False
         place = read_place(self._cursor, self._things)
         if place and ahead and is_attached and not ahead.is_junction and place.where in ("before", "after"):
             self._route.describe_last(related(ahead, place.as_relation()))

@@ -27,8 +27,12 @@ _ADJECTIVE = f"(?:{'|'.join([*w.COLOURS, *w.ADJECTIVES])})"
 _PARTICIPLES = w.words(
     "wearing carrying holding selling standing sitting parked stationed located situated facing painted"
 )
+_PARTICIPLES |= w.words("positioned placed lying mounted")
 _PARTICIPLES |= w.words("clears leaves moves passes turns closes opens gets goes arrives crosses intersects")
-_NEW_PHRASE = f"(?:saying|reading)(?= § )|{NUMBER} (?:doors|houses|shops|stores|buildings) (?:down|up|along|from|away)"
+_NEW_PHRASE = (
+    f"(?:saying|reading) §|set (?:between|back)|{NUMBER} (?:doors|houses|shops|stores|buildings) "
+    "(?:down|up|along|from|away|past|after)"
+)
 _TIME = rf"\d+(?::\d\d)? ?[ap]m|\d+:\d\d|(?:{NUMBER}|an?|a few) (?:seconds|minutes?|hours?|o'clock)|noon|midnight"
 # The noun is left out in "at the third turn left", and "go through one more".
 _AFTER_A_COUNT = "(?:[.,]|and|then|on|at|with|where|which|there|you|turn|go|take|make|stop|before|passing|in front)"

@@ -43,7 +43,7 @@ AT_A_CORNER = either(f"""
     on (?:each|either|both) sides?(?: of (?:you|{THE_GROUND}))?
 """)
 ACROSS = either(f"""
-    (?:just |directly |right |straight )?(?:across|over) (?:the )?{ROAD}(?: from (?:here|us|me|you|where we are))?(?! from )
+    (?:just |directly |right )?(?:across|over) (?:the )?{ROAD}(?: from (?:here|us|me|you|where we are))?(?! from )
     (?:on|at) the (?:other|opposite|far) side(?: of (?:the |that )?{ROAD})?(?! (?:of|from) )
     opposite(?: us| me| you|(?= [.,] ))
 """)
@@ -63,7 +63,8 @@ AHEAD = either(f"""
 DEGREE = either("""
     just; right; directly; immediately; shortly; slightly; somewhere; anywhere; exactly; a (?:little )?bit; a little
     a (?:little|short) (?:way|distance)(?= (?:before|after|past|beyond) ); a tad; a touch
-    about; almost; roughly; straight; soon; up; over; well; maybe; likely; approximately; a little bit
+    diagonally(?= (?:opposite|across) ); about; almost; roughly; straight; soon; up; over; well; maybe; likely
+    approximately; a little bit
     closely; close(?= (?:next|behind|in front) ); parallel(?= next ); steps(?= (?:before|after|past) )
 """)
 NEXT_TO = either(f"""
@@ -99,7 +100,8 @@ INSTEAD_OF = either("""
 
 WHEN_YOU_REACH = (
     "(?:when|once|as soon as|as|until|till|upon) (?:(?:you|we) (?:can |have )?"
-    "(?:reach(?:ed)?|get to|come to|arrive at|see|hit|meet|find|are(?: about| almost| just)?(?: at)?|approach)"
+    "(?:reach(?:ed)?|get to|come to|arrive at|see|spot|notice|come across|hit|meet|find|are(?: about| almost| just)?"
+    "(?: at)?|approach)"
     f"|arriving at|reach(?:ing)?|there is(?= [^.,]* {SIDE} ))"
 )
 WHEN_YOU_PASS = "(?:when|once|as soon as|as|until|till) (?:you|we) (?:pass|have passed|are (?:just )?past)"

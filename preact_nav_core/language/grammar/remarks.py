@@ -193,7 +193,8 @@ class Remarks:
         is_whole = cursor.word(start - cursor.at) in w.ARTICLES | w.POSSESSIVES or thing.name or thing.number
         if last.do == "turn" or not (before == "then" or (is_list and is_whole and not last.thing.is_junction)):
             return False
-        if before == "and" and last.thing.relations and cursor.word(start - cursor.at - 2) != ",":
+        is_detail = last.thing.relations or (thing.is_any and (last.thing.number or last.thing.attributes))
+        if before == "and" and is_detail and cursor.word(start - cursor.at - 2) != ",":
             return False  # "the bench by the bank and the pub" may be one stop or two
         self._mentions.add(thing)
         self._route.go(Place(thing))

@@ -31,7 +31,7 @@ _SLIPS = {
     r"(go|head|you get)(?= the (?:\w+ )?(?:set of )?(?:lights?|intersection|corner|end)\b)": r"\1 to",
     r"(?<=, )the(?= (?:take|make|go)\b)": "then",
     r"(?<=through )and(?= intersection\b)": "an",
-    r"(with|in|to|into) it is(?= [a-z]+)": r"\1 its",
+    r"(with|in|to|into) it is(?= [a-z]+)(?! (?:where|the|your)\b)": r"\1 its",
     r"(behind|beside) (?:of|to)": r"\1",
     r"across of": "across from",
     r"in front off": "in front of",

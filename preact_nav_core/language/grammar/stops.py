@@ -14,6 +14,9 @@ from preact_nav_core.language.grammar.things import ThingReader
 from preact_nav_core.language.steps import Step
 
 IN_ORDER = "Give the stops in the order in which they come."
+_PARTICLES = (
+    "off|up|back|over|a?round(?! the )|out(?! of )|(?:down|along|on|in|through|straight|directly)(?= (?:to|at|over) )"
+)
 
 
 class Stops:
@@ -73,7 +76,9 @@ class Stops:
             return True
         load_at = cursor.at
         load = (
-            None if cursor.take(f"it|them|me|us|(?:this|these|that)(?= (?:to|at|by|from|outside|next to|in|{v.PARTICLE}) )") else read_noun(cursor)
+            None
+            if cursor.take(f"it|them|me|us|(?:this|these|that)(?= (?:to|at|by|from|outside|next to|in|{v.PARTICLE}) )")
+            else read_noun(cursor)
         )
         if load and (load.is_junction or load.ordinal):  # "take the second street to the bank"
             cursor.back_to(start)
@@ -93,9 +98,9 @@ class Stops:
             cursor.back_to(start)
             return False
         cursor.take("of \\w+")
-        cursor.skip("off|up|back|over|a?round(?! the )|out(?! of )|(?:down|along|on|in|straight|directly)(?= (?:to|at|over) )")
+        cursor.skip(_PARTICLES)
         cursor.set_aside("for (?:§|(?:mr|mrs|ms|dr) \\w+)")
-        if cursor.sees("until|till|when|as|past"):  # "take that street until ..." is no delivery
+        if cursor.sees("until|till|when|as(?! far as )|past"):  # "take that street until ..." is no delivery
             cursor.back_to(start)
             return False
         stops = len(self._route.steps)
@@ -118,6 +123,9 @@ class Stops:
         return bool(ahead and not place.thing.is_junction and ahead.words != place.thing.words)
 
     def _stop_at(self, spot: Spot) -> None:
+        ahead = self._route.heading_for
+        if not spot.places and spot.across_street and ahead and not ahead.is_junction:
+            raise self._cursor.refusal("Put what matters about the place into the order itself.")
         if not spot.places:
             has_distance = self._route.last and self._route.last.distance_m
             if (spot.fraction_at is not None and not has_distance) or spot.across_street:

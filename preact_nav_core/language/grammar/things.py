@@ -10,27 +10,19 @@ from preact_nav_core.language.grammar.details import POSTURE, read_activity, rea
 from preact_nav_core.language.grammar.meaning import another, is_person, merged, related, without
 from preact_nav_core.language.grammar.mentions import Mentions
 from preact_nav_core.language.grammar.nouns import read_noun, side_in
+from preact_nav_core.language.grammar.relations import FAR_FROM, RELATIONS
 from preact_nav_core.language.grammar.verbs import A_TURN, ERRAND, GO, ORDER, PASS, STOP, TAKE
 from preact_nav_core.language.steps import Relation, RelationKind, Thing
 
 _DEEPEST = 4
 _AGAIN = "the (?:one|man|woman|guy|girl|lady) (?:wearing|with|in|on)"  # "Tom the man in the hat"
 ANOTHER_CLAUSE = f"{ORDER}|{ERRAND}|{GO}|{STOP}|{TAKE}|{PASS}|{A_TURN}(?= (?:[.,]|at|and|then) )"
-_RELATIONS: dict[str, RelationKind] = {
-    p.OPPOSITE: "opposite",
-    p.BEHIND: "behind",
-    p.IN_FRONT_OF: "in_front_of",
-    "(?:in )?between|in the middle of(?= (?:the|§)(?: [^ .,]+){0,2} and (?:the|§) )": "between",
-    f"before you (?:reach|get to|hit|come to|arrive at)|before getting to|before reaching(?= the next )|{p.BEFORE}": "before",
-    p.AFTER: "after",
-    f"{p.ONE_SIDE_OF}|{p.NEXT_TO}|on the ground floor of": "next_to",
-    "(?:a few|a couple(?: of)?) (?:steps|feet|yards|met(?:re|er)s|paces)(?: away)? from": "next_to",
-    f"(?:at|on|in) the (?:end(?! of the {p.ROAD} )|middle|edge|side|foot|top) of": "next_to",
-    "at|in|on|inside|above|within|along|among|where": "next_to",
-}
-_FAR_FROM = "(?<=stands )apart from|nowhere (?:near|close to)|not anywhere near|(?:(?:well|far|a long way) )?away from|(?:far|a long way) from"
 _GOES_ON = f",(?: (?:both|all))?|and(?= (?:is|has|not|{p.NEXT_TO}) )|but(?= (?:just )?(?:before|after|past) (?:the|§) )"
-_WHICH = f"that you can see|(?:that |which )?you (?:will|can|should) (?:find|see)(?= (?:{p.DEGREE} )?(?:{p.NEXT_TO}|{p.OPPOSITE}|between) )|(?:that|which|who)(?: (?:is|are|looks|should be|will be|should|will))?"
+_WHICH = (
+    "that you can see|(?:that |which )?you (?:will|can|should) (?:find|see)"
+    f"(?= (?:{p.DEGREE} )?(?:{p.NEXT_TO}|{p.OPPOSITE}|between) )|(?:that|which|who)"
+    "(?: (?:is|are|looks|should be|will be|should|will))?"
+)
 _IS_THERE = f"(?:is|are|may be|will be|should be)(?: {POSTURE})?(?: now)?|starts|begins|ends"
 # "Has stopped" is no feature, and "has painted shutters" is one.
 _HAS = either(r"""
@@ -114,7 +106,7 @@ class ThingReader:
         cursor.back_to(start)
         if depth and not is_clause:
             return None
-        if not thing.is_junction and cursor.take(_FAR_FROM) and (far := self.read(depth + 1)):
+        if not thing.is_junction and cursor.take(FAR_FROM) and (far := self.read(depth + 1)):
             return related(thing, Relation("next_to", (another(thing, far),), negated=True))
         cursor.back_to(start)
         if not cursor.take(f"{p.INSTEAD_OF}|but(?= the )"):
@@ -215,7 +207,7 @@ class ThingReader:
             return None
         if _is_a_way_in(thing) and cursor.take("to(?= (?:the|an?|§) )(?! the (?:left|right) )"):
             return "to", "next_to"
-        for pattern, kind in _RELATIONS.items():
+        for pattern, kind in RELATIONS.items():
             if words := cursor.take(pattern):
                 return words, kind
         return None

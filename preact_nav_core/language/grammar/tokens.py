@@ -66,7 +66,7 @@ _ENDINGS = {"n't": "not", "'ll": "will", "'re": "are", "'ve": "have", "'m": "am"
 _WITH_IS = re.compile(r"(it|that|there|here|he|she|who|what|where)'s")
 _SMILEY = re.compile(r"[\U0001f600-\U0001f64f\U0001f44d\u2764]|[:;]-?\)")
 _NEVER_NAMES = (
-    w.GRAMMAR_WORDS | w.ACRONYMS | set(w.COLOURS) | w.words("street road light lights corner intersection ts")
+    w.GRAMMAR_WORDS | w.ACRONYMS | set(w.COLOURS) | w.words("street road light lights corner intersection ts ok asap")
 )
 _INITIALS = re.compile(r"[a-z]+&[a-z]+|[b-df-hj-np-tv-xz]{3,5}")
 _JOINS = ("of", "and", "de", "du", "la", "et", "of the", "the", "a", "au", "in a", "/")

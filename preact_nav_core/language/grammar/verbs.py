@@ -80,8 +80,9 @@ _MOVE = either("""
     slide; glide; crawl; creep; trek; hike; bounce; scamper; saunter; speed(?! up ); report; relocate; route; nav
     swing(?! (?:by|past|a?round the) ); press; push; crack; popping; nipping; rolling; running; proceeding; moving
     leg it; book it; hightail it; make tracks; make a beeline; set (?:off|out); get (?:going|moving); off you (?:go|pop)
-    (?:set|plot|chart) (?:an? |your )?(?:course|route|path); (?:take|make|have) a (?:quick |little )?(?:trip|ride|run|stroll)
-    (?:get|take|bring|move|drive|steer|wheel|roll|navigate|haul) yourself; (?:work|wend|making) your way
+    (?:set|plot|chart) (?:an? |your )?(?:course|route|path)
+    (?:take|make|have) a (?:quick |little )?(?:trip|ride|run|stroll)
+    (?:get|take|bring|move|drive|steer|wheel|roll|navigate|haul) yourself; (?:work|wend|making|navigate) your way
     get(?= (?:on|down|up|along) (?:(?:over|down|up) )?to ); off(?= to (?:the|§|number) ); be on your way
 """)
 PARTICLE = "(?:on|over|up|down|back|along|a?round|off|out|directly|straight|right)"
@@ -96,7 +97,8 @@ GO = either(f"""
     {_MOVE}(?= (?:{PARTICLE} ){{0,3}}(?:to|towards?|until|till|past|across) )
     go(?! shopping ); going; head; heading; walk; walking; drive; driving; move; proceed
     continue; continuing; travel; navigate; come(?! (?:and )?get )
-    coming; roll; ride; run; hurry; advance; return; carry on; keep (?:on )?(?:going|walking|driving|moving|rolling|heading)
+    coming; roll; ride; run; hurry; advance; return; carry on
+    keep (?:on )?(?:going|walking|driving|moving|rolling|heading)
     keep(?= straight ); make your way; find your way; find (?:a|the) way; (?:begin|start)(?: going| walking| by going)
     (?:begin|start)(?= straight ); straight(?= (?:through|to|past|ahead|on|until) ); forward(?= \\d+ )
     get(?= (?:(?:over )?to|as far as) )
@@ -109,11 +111,13 @@ FOLLOW = either(f"""
     follow(?: it| this)?(?= (?:to|all|straight|until|through|as it|down|past|along|almost) )
 """)
 SEEK = either(f"""
-    (?:{_MOVE}|head|make|aim)(?: {PARTICLE})? for(?= (?:the|an?|any|that|§|number|house|building|#) ); (?:have|take) a look for; pay a visit to; hit up; check out
+    (?:{_MOVE}|head|make|aim)(?: {PARTICLE})? for(?= (?:the|an?|any|that|§|number|house|building|#) )
+    (?:have|take) a look for; have a look at; pay a visit to; hit up; check out
     (?:swing|pop|drop|call|come|nip|look)(?: on)? (?:by|in at|in to|into|round at)(?= (?:the|an?|§|number|house) )
     call(?: in)? at; (?:seek|search|scope) out; (?:track|hunt) down; hunt for; (?:show|turn) up at
     (?:go|come)(?: and)? (?:find|visit|locate|look for|check out)(?! (?:me|us|an? (?:place|spot|space)) )
-    find(?! (?:your|an?|the) way ); locate; look for; search for; seek; reach; reaching; approach; visit; arrive at; enter; where is
+    find(?! (?:your|an?|the) way ); locate; look for; search for; seek; reach; reaching; approach; visit; arrive at
+    enter; where is
     (?<=you will )hit
     head for(?= (?:the|that|§) ); meet(?: up)?(?: with)?(?! (?:me|us) )
 """)
@@ -128,7 +132,8 @@ PARK = either(f"""
     (?:reverse |parallel )?park(?! (?:is|will|should|may) ){_VEHICLE}(?: up)?
     pull{_VEHICLE} (?:over|up|in|off)(?! front )
     pull(?: forward| ahead)?(?= (?:alongside|along|next|in|into|to|behind|beside|near|close|right) )
-    (?:drop|let) (?:me|us) (?:off|of|out); drop (?:me|us); (?:come (?:and )?)?(?:meet|join|find(?= me (?:at|by|outside) )) (?:me|us); pick (?:me|us) up
+    (?:drop|let) (?:me|us) (?:off|of|out); drop (?:me|us)
+    (?:come (?:and )?)?(?:meet|join|find(?= me (?:at|by|outside) )) (?:me|us); pick (?:me|us) up
     (?:find|look for|see if there is) (?:me |us )?{_ROOM}(?: {_TO_PARK}|(?! (?:to|lot|garage|area) ))
     get(?= (?:next to|close|near|beside|behind|in front) )
 """)
@@ -142,10 +147,14 @@ _REMAIN = either(f"""
 _VAGUELY = f"{SIDE}|{FRACTION}|{SOON_AFTER}|{DISTANCE}"
 _ENDS_AT = f"(?:(?:the|your) )?(?:destination|goal) (?:is|will be)(?= (?:with|here|{_VAGUELY}) )"
 _A_STOP = "(?:make|come to|slow(?: down)? to) (?:an? )?(?:(?:quick|complete|full|brief|short) )?(?:stop|halt)"
-STOP = f"(?:(?:stop|stopping|halt){_VEHICLE}(?: (?:by|in|over)(?= at )| off(?= (?:at|by) ))?|{_A_STOP}|wait|{_REMAIN}|{_ENDS_AT})"
+STOP = (
+    f"(?:(?:stop|stopping|halt){_VEHICLE}(?: (?:by|in|over)(?= at )| off(?= (?:at|by) ))?|{_A_STOP}|wait"
+    f"|{_REMAIN}|{_ENDS_AT})"
+)
+_CARRY = "(?:run|walk|drive|wheel|roll|rush|pop|nip|stick|set|forward|move|unload)"
 DELIVER = either(f"""
     convey; ship; courier; ferry; haul; lug; cart; dispatch; deposit; transfer
-    (?:run|walk|drive|wheel|roll|rush|pop|nip|stick|set|forward|move|unload)(?= (?:it|this|these|them|{DETERMINER} {LOAD}) )
+    {_CARRY}(?= (?:it|this|these|them|{DETERMINER} {LOAD}) )
     deliver; take; bring; carry; leave; drop off; drop; send; give(?! way ); hand; put; place; return; transport; post
     get(?! (?:in|into|on|out|off) )
 """)
@@ -202,4 +211,4 @@ ERRAND = either("""
     be careful; offer; turn (?:on|off); speed up; yield
 """)
 # "To" before a verb, and not before a place.
-TO_DO = rf"to(?! (?:{DETERMINER}|§|number|where|left|right|\d\w*|it|him|them|(?!{ERRAND} )[a-z]+ {END}) )"
+TO_DO = rf"to(?! (?:{DETERMINER}|§|number|one side|where|left|right|\d\w*|it|him|them|(?!{ERRAND} )[a-z]+ {END}) )"

@@ -17,6 +17,7 @@ PREPOSITIONS = words("""
     opposite out outside over past through till to toward towards under underneath until up upon via with within without
 """)
 PRONOUNS = words("i me we us you he him she it they them there here myself something anything everything nothing")
+PRONOUNS |= words("nobody mine yours ours theirs")
 AUXILIARIES = words("""
     am is are was were be been being has have had do does did will would shall should may might must could
     stands sits lies looks seems appears comes starts begins ends says said needs wants lives works knows

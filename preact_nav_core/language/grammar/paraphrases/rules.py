@@ -12,8 +12,9 @@ from preact_nav_core.language.grammar.words import FUNCTION_WORDS
 FIRST = r"(?<=^\. )"
 SENTENCE = r"(?<=\. )"
 CLAUSE = r"(?:(?<=[.,] )|(?<= and )|(?<= then )|(?<= but )|(?<= so )|(?<= please ))"
-ENDS = r"(?= [.,] )"
-LAST = r"(?= \. (?:\. )*$)"
+PAUSE = r"(?= [.,] )"
+ENDS = r"(?= (?:[.,]|and|then|please|thanks|for me) )"
+LAST = r"(?= (?:(?:[.,]|please|thanks|thank you|cheers) )*\. $)"
 WORD = rf"(?!(?:{'|'.join(sorted(FUNCTION_WORDS))}) )[^ .,]+"
 NOUN = rf"{WORD}(?: {WORD}){{0,3}}"
 PHRASE = r"[^ .,]+(?: [^ .,]+){0,24}?"  # within one clause

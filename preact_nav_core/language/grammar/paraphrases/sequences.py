@@ -3,7 +3,7 @@
 from preact_nav_core.language.grammar import verbs as v
 from preact_nav_core.language.grammar.amounts import ORDINAL
 from preact_nav_core.language.grammar.cursor import either
-from preact_nav_core.language.grammar.paraphrases.rules import A_THING, CLAUSE, FIRST, LAST, PHRASE, WORDS
+from preact_nav_core.language.grammar.paraphrases.rules import A_THING, CLAUSE, FIRST, LAST, NOUN, PHRASE, WORDS
 
 _FOLLOWS = f"(?= {A_THING} )"
 _HAND = "(left|right)"
@@ -13,7 +13,8 @@ _TURNED = "(?:turning|you (?:have )?turn(?:ed)?|(?:making|taking|you (?:make|tak
 _CALL = f"(?:(?:{v.LEAD_IN} ){{0,2}}(?:stop|{v.SEEK}|{v.FETCH}|{v.DELIVER}|{v.GO}))"
 _PLAIN = f"(?![^.]* (?:then|after that|first|{v.TURN}|{v.TAKE} {v.A_TURN}) )"
 _GOING_TO = either(f"""
-    (?:you )?(?!get |come |coming )(?:{v.GO}|carrying on|moving|proceeding)(?: on| over| off)? (?:to|for); (?:you )?(?:stop|stopping) at
+    (?:you )?(?!get |come |coming )(?:{v.GO}|carrying on|moving|proceeding)(?: on| over| off)? (?:to|for)
+    (?:you )?(?:stop|stopping) at
     visiting; you visit; (?:finishing|ending)(?: up)? at
 """)
 _HAVING_BEEN = either("""
@@ -29,36 +30,63 @@ _DONE = either("""
 
 _TURNS = {
     f"{FIRST}(?:after|once) {_TURNED} {_HAND}": "turn 1",
-    f"{FIRST}({_CALL} (?![^.]* (?:{v.TURN}|{v.TAKE} {v.A_TURN}) .* after ){WORDS})(?: ,)? (?:after|once) {_TURNED} (left|right)(?: ({PHRASE}))?{LAST}": "turn 2 3 , then 1",
-    f"(?:turn|go|head|swing)(?: off)? (?:into|onto|down|up) (the (?:{ORDINAL}|next) {_STREET} (?:on|to) (?:the|your) (?:left|right))": "take 1",
+    f"{FIRST}({_CALL} (?![^.]* (?:{v.TURN}|{v.TAKE} {v.A_TURN}) .* after ){WORDS})(?: ,)? (?:after|once) {_TURNED} "
+    f"(left|right)(?: ({PHRASE}))?{LAST}": "turn 2 3 , then 1",
+    f"(?:turn|go|head|swing)(?: off)? (?:into|onto|down|up) (the (?:{ORDINAL}|next) {_STREET} (?:on|to) (?:the|your) "
+    "(?:left|right))": "take 1",
     f"turn {_HAND} (?:into|onto|down|up|on) (the (?:{ORDINAL}|next) {_STREET})": "turn 1 at 2",
-    f"(?:hook|bang|pull|chuck|throw|grab) a {_HAND}(?= (?:[.,]|at|and|then|when|by) )|(?:cut|hook|turn off|peel off)(?: to the)? {_HAND}": "turn 1 2",
-    f"{CLAUSE}(?:skip|ignore|miss|miss out) (the (?:first|next)(?: two)? (?:junction|intersection|crossroad|corner|cross street)s?)": "pass 1",
-    f"{FIRST}(?=[^.]*(?:{v.TURN}|{v.A_TURN}) )(?!.* (?:stop|destination) )({WORDS}) (?:[.,] and|and|[.,])(?: then)? (?:you will (?:see|find|come to|reach)|you are looking for|you want)(?= {A_THING}(?: [^ .]+)* [.] (?:[.] )*$)": "1 , then stop at",
+    f"(?:hook|bang|pull|chuck|throw|grab) a {_HAND}(?= (?:[.,]|at|and|then|when|by) )|(?:cut|hook|turn off|peel off)"
+    f"(?: to the)? {_HAND}": "turn 1 2",
+    f"{CLAUSE}(?:skip|ignore|miss|miss out) (the (?:first|next)(?: two)? (?:junction|intersection|crossroad|corner"
+    "|cross street)s?)": "pass 1",
+    f"{FIRST}(?=[^.]*(?:{v.TURN}|{v.A_TURN}) )(?!.* (?:stop|destination) )({WORDS}) (?:[.,] and|and|[.,])(?: then)? "
+    "(?:you will (?:see|find|come to|reach)|you are (?:looking for|after)|you want|look out for|keep an eye out for|it "
+    f"is(?= (?:the|§|number) (?![^.]*(?:light|intersection|corner|street|one) )))(?= {A_THING}(?: [^ .]+)* "
+    "[.] (?:[.] )*$)": "1 , then stop at",
     f"do not take the first {_HAND} [.,] take the ({ORDINAL})(?: one)?(?= (?:[.,]|and|then) )": "take the 2 1",
+    f"{FIRST}(?:taking |making )?({v.A_TURN}(?: {PHRASE})?) (?:will )?"
+    "(?:bring|take|get)s? you to": "take 1 , then stop at",
+    f"{FIRST}to (?:get to|reach|find) ({PHRASE}) , ((?:{v.TURN}|{v.TAKE} {v.A_TURN})"
+    f"(?: {PHRASE})?){LAST}": "2 , then stop at 1",
+    "then it is (?:on|over|off|back) to": "then go to",
     f"(?:and |, )?then it is{_FOLLOWS}": ", then stop at",
-    f"{FIRST}(?=[^.]*(?:{v.TURN}|{v.A_TURN}) )((?:(?!stop |to )[^ .]+ )+?)(?:, )?and it is(?= (?:the|§|number) )": "1 , then stop at",
+    f"{FIRST}(?=[^.]*(?:{v.TURN}|{v.A_TURN}) )((?:(?!stop |to )[^ .]+ )+?)(?:, )?and it "
+    "is(?= (?:the|§|number) )": "1 , then stop at",
 }
 _STOPS = {
-    f"{FIRST}(?:(?:make|you have(?: got)?|there are|i have(?: got)?|i need) )?(?:two|2|a couple of) (?:stops|deliveries|drops|drop-offs|errands|places)(?: to (?:make|visit)| today| for you)* [.,]{_FOLLOWS}": "go to",
-    f"{FIRST}(?:(?:make|you have(?: got)?|there are|i have(?: got)?|i need) )?(?:two|2|a couple of) (?:stops|deliveries|drops|drop-offs|errands|places)(?: to (?:make|visit)| today| for you)* [.,]": "please",
-    f"{FIRST}(?:(?:(?:your|the) )?(?:first stop|stop (?:one|1))(?: is| will be| ,)?|first(?:ly| off| up| of all)?(?: ,)?(?: to)?|(?:start|begin)(?: off)? with){_FOLLOWS}": "go to",
+    f"{FIRST}(?:(?:make|you have(?: got)?|there are|i have(?: got)?|i need) )?(?:two|2|a couple of) "
+    "(?:stops|deliveries|drops|drop-offs|errands|places)(?: to (?:make|visit)| today| for you)* "
+    f"[.,](?: the first (?:one )?(?:is|will be))?{_FOLLOWS}": "go to",
+    f"{FIRST}(?:(?:make|you have(?: got)?|there are|i have(?: got)?|i need) )?(?:two|2|a couple of) "
+    "(?:stops|deliveries|drops|drop-offs|errands|places)(?: to (?:make|visit)| today| for you)* [.,]": "please",
+    f"{FIRST}(?:(?:(?:your|the) )?(?:first stop|stop (?:one|1))(?: is| will be| ,)?|first(?:ly| off| up| of all)?"
+    f"(?: ,)?(?: to)?|(?:start|begin)(?: off)? with){_FOLLOWS}": "go to",
     f"{FIRST}(?:start|begin)(?: off)? at(?= {PHRASE} (?:, )?(?:and |then )+(?:finish|end) )": "go to",
     f"{FIRST}(?:firstly|first off|first up|to (?:begin|start) with)": "first",
-    f"{CLAUSE}(?!{FIRST})(?:(?:(?:your|the) )?(?:second|next) (?:stop|one) (?:is|will be|,)|(?:your|the) second is|(?:second stop|stop (?:two|2))(?: is| ,)?){_FOLLOWS}": "then go to",
+    f"{CLAUSE}(?!{FIRST})(?:(?:(?:your|the) )?(?:second|next) (?:stop|one) (?:is|will be|,)|(?:your|the) second is"
+    f"|(?:second stop|stop (?:two|2))(?: is| ,)?){_FOLLOWS}": "then go to",
     f"{CLAUSE}{_DONE}(?: ,)?": "then",
     f"(?<=[.,] )(?!{FIRST})(?:next|after that|afterwards|lastly) ,{_FOLLOWS}": "then go to",
     f"{FIRST}((?:go|begin|start) {WORDS}) and (finish|end)": "1 , then 2",
     f"{FIRST}({v.DELIVER} one {PHRASE}) (?:, )?and (?:the other|another|one)(?: one)? (at|to)": "1 , then deliver it 2",
+    f"{FIRST}({v.GO}|stop) first ((?:to|at) {PHRASE}) (?:, )?(?:and |then )+(?:second "
+    "|next )?(?:to|at)": "1 2 , then go to",
+    f"{FIRST}(?:start|begin)(?: off)? by (?:visiting|stopping at|calling at|finding)": "stop at",
     f"followed by{_FOLLOWS}": ", then go to",
     f"{FIRST}({PHRASE}) (?:, )?and from there(?: on)?(?: to)?{_FOLLOWS}": "1 , then go to",
-    f"{FIRST}(?:after|once|having) {_HAVING_BEEN} ({PHRASE}) ,": "stop at 1 , then",
-    f"{FIRST}{_PLAIN}({_CALL} {WORDS})(?: first)?(?: ,)? (?:before {_GOING_TO}|(?:on (?:the|your) way|en route) to){_FOLLOWS}": "1 , then go to",
-    f"{FIRST}{_PLAIN}(?:before {_GOING_TO}|(?:on (?:the|your) way|en route) to) ({WORDS}) , ({_CALL} {WORDS}){LAST}": "2 , then go to 1",
-    f"{FIRST}({_CALL} {WORDS})(?: ,)? but (?:first (?:, )?({_CALL} {PHRASE})|({_CALL} {PHRASE}) first){LAST}": "2 3 , then 1",
+    f"{FIRST}(?:after|once|when|having) {_HAVING_BEEN} ({PHRASE}) ,": "stop at 1 , then",
+    f"{FIRST}{_PLAIN}({_CALL} {WORDS})(?: first)?(?: ,)? (?:before {_GOING_TO}|(?:on (?:the|your) way|en route) "
+    f"to){_FOLLOWS}": "1 , then go to",
+    f"{FIRST}{_PLAIN}(?:before {_GOING_TO}|(?:on (?:the|your) way|en route) to) ({WORDS}) , "
+    f"({_CALL} {WORDS}){LAST}": "2 , then go to 1",
+    f"{FIRST}({_CALL} {WORDS})(?: ,)? but (?:first (?:, )?({_CALL} {PHRASE})"
+    f"|({_CALL} {PHRASE}) first){LAST}": "2 3 , then 1",
     f"{FIRST}(?=(?:the|§|number) )({PHRASE}) first(?= (?:, |and )*then )": "go to 1",
+    f"{FIRST}((?:the|number) {NOUN}|§)(?= (?:, )*(?:and )?then )": "go to 1",
+    f"(?<= and )later(?: on)?(?= (?:at|to) {A_THING} )": "then",
     f"{FIRST}({PHRASE} first (?:, |and )+{PHRASE}) (?:second|next|last|afterwards|after that){LAST}": "1",
-    f"{CLAUSE}(?:wait|stay|remain|hang (?:out|around|tight)|sit tight|stand by|stay put|hold(?: your)? position)(?: there)?(?: for (?:further |more )?(?:instructions|orders))?{LAST}": "wait there",
+    f"{CLAUSE}(?:wait|stay|remain|hang (?:out|around|tight)|sit tight|stand by|stay put|hold(?: your)? position|do not "
+    f"move)(?: there)?(?: for (?:further |more )?(?:instructions|orders))?{LAST}": "wait there",
 }
 
 RULES = _TURNS | _STOPS
