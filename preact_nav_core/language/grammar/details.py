@@ -17,7 +17,7 @@ COLOUR = f"(?:(?:{'|'.join(w.SHADES)}) )?(?:{'|'.join(w.COLOURS)})"
 POSTURE = either(f"""
     parked; stationed; located; situated; standing; sitting; waiting; placed; positioned; set; found; visible; seen
     lying; mounted
-    lines? {p.THE_GROUND}; stands?; sits?; lies?; walking(?= (?:on|in|over|near|by|right|along) )
+    lines? {p.THE_GROUND}; stands?; sits?; lies?; grows?; walking(?= (?:on|in|over|near|by|right|along) )
 """)
 _SIGN_SAYS = either("""
     called; named; marked; labell?ed; (?:that |which )?(?:says|reads); saying; reading

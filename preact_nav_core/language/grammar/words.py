@@ -100,9 +100,10 @@ CLOTHES = words(
     "coat jacket shirt t-shirt top dress skirt trousers pants jeans shorts suit hat cap vest uniform hoodie"
 )
 # A step tests one thing at a time, and cannot compare it with others.
-COMPARING = words(
-    "biggest largest smallest tallest shortest highest lowest longest widest best middle leftmost rightmost"
-)
+COMPARING = words("""
+    biggest largest smallest tallest shortest highest lowest longest widest best middle leftmost rightmost
+    cheapest oldest newest nicest busiest quietest brightest darkest
+""")
 
 NUMBERS = counted("zero one two three four five six seven eight nine", start=0)
 NUMBERS |= counted("ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen", start=10)

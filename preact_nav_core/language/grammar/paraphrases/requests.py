@@ -89,7 +89,7 @@ RULES = {
     f"{CLAUSE}(?:(?:the|your|our|my|today's|new) )?{_GOAL} (?:for {_KNOWN_LOAD} |today )?"
     "(?:is|will be|,|=)": "the destination is",
     f"{FIRST}(?:(?:the|your|our) )?next (?:stop|destination|delivery) (?:is|will be|,)|{FIRST}to ,": "go to",
-    f"(?:{SENTENCE}|(?<= and )|(?<= then ))(?={A_THING} )(?!that )({PHRASE}) is "
+    f"(?:{SENTENCE}|(?<= and )|(?<= then ))(?={A_THING} )(?!that )({PHRASE}(?: , not {PHRASE})?) is "
     f"(?:(?:where|what|the (?:one|{_PLACE})) {_WANTED}|(?:your|the|our|my) "
     f"(?:{_GOAL}|stop|next stop)){ENDS}": "go to 1",
     f"{CLAUSE}that is (?:where|what|the (?:one|{_PLACE})) {_WANTED}{LAST}": "stop there",

@@ -8,7 +8,12 @@ from preact_nav_core.language.grammar.paraphrases.rules import A_THING, CLAUSE, 
 _FOLLOWS = f"(?= {A_THING} )"
 _HAND = "(left|right)"
 _STREET = "(?:side )?(?:street|road|turning|turn|lane)"
-_JUNCTION = f"(?:junction|intersection|crossroads?|corner|cross street|{_STREET})"
+# After "turn left at the bank." it may be the bank that is described.
+_IT_IS = "(?:(?<=and )|(?<=then )|(?<=left . )|(?<=right . )|(?<=junction . )|(?<=corner . ))it is"
+_TWO_STOPS = (
+    "(?:(?:make|you have(?: got)?|there are|i have(?: got)?|i need) )?(?:two|2|a couple of) "
+    "(?:stops|deliveries|drops|drop-offs|errands|places)(?: to (?:make|visit)| today| for you)* [.,]"
+)
 _TURNED = "(?:turning|you (?:have )?turn(?:ed)?|(?:making|taking|you (?:make|take|have made|have taken)) a)"
 _CALL = f"(?:(?:{v.LEAD_IN} ){{0,2}}(?:stop|{v.SEEK}|{v.FETCH}|{v.DELIVER}|{v.GO}))"
 _PLAIN = f"(?![^.]* (?:then|after that|first|{v.TURN}|{v.TAKE} {v.A_TURN}) )"
@@ -40,9 +45,9 @@ _TURNS = {
     f"{CLAUSE}(?:skip|ignore|miss|miss out) (the (?:first|next)(?: two)? (?:junction|intersection|crossroad|corner"
     "|cross street)s?)": "pass 1",
     f"{FIRST}(?=[^.]*(?:{v.TURN}|{v.A_TURN}) )(?!.* (?:stop|destination) )({WORDS}) (?:[.,] and|and|[.,])(?: then)? "
-    "(?:you will (?:see|find|come to|reach)|you are (?:looking for|after)|you want|look out for|keep an eye out for|it "
-    f"is(?= (?:the|§|number) (?![^.]*(?:light|intersection|corner|street|one) )))(?= {A_THING}(?: [^ .]+)* "
-    "[.] (?:[.] )*$)": "1 , then stop at",
+    "(?:you will (?:see|find|come to|reach)|you are (?:looking for|after)|you want|look out for|keep an eye out for"
+    f"|{_IT_IS}(?= (?:the|§|number) (?![^.]*(?:light|intersection|corner|street|one) )))"
+    f"(?= {A_THING}(?: [^ .]+)* [.] (?:[.] )*$)": "1 , then stop at",
     f"do not take the first {_HAND} [.,] take the ({ORDINAL})(?: one)?(?= (?:[.,]|and|then) )": "take the 2 1",
     f"{FIRST}(?:taking |making )?({v.A_TURN}(?: {PHRASE})?) (?:will )?"
     "(?:bring|take|get)s? you to": "take 1 , then stop at",
@@ -54,11 +59,8 @@ _TURNS = {
     "is(?= (?:the|§|number) )": "1 , then stop at",
 }
 _STOPS = {
-    f"{FIRST}(?:(?:make|you have(?: got)?|there are|i have(?: got)?|i need) )?(?:two|2|a couple of) "
-    "(?:stops|deliveries|drops|drop-offs|errands|places)(?: to (?:make|visit)| today| for you)* "
-    f"[.,](?: the first (?:one )?(?:is|will be))?{_FOLLOWS}": "go to",
-    f"{FIRST}(?:(?:make|you have(?: got)?|there are|i have(?: got)?|i need) )?(?:two|2|a couple of) "
-    "(?:stops|deliveries|drops|drop-offs|errands|places)(?: to (?:make|visit)| today| for you)* [.,]": "please",
+    f"{FIRST}{_TWO_STOPS}(?: the first (?:one )?(?:is|will be))?{_FOLLOWS}": "go to",
+    f"{FIRST}{_TWO_STOPS}": "please",
     f"{FIRST}(?:(?:(?:your|the) )?(?:first stop|stop (?:one|1))(?: is| will be| ,)?|first(?:ly| off| up| of all)?"
     f"(?: ,)?(?: to)?|(?:start|begin)(?: off)? with){_FOLLOWS}": "go to",
     f"{FIRST}(?:start|begin)(?: off)? at(?= {PHRASE} (?:, )?(?:and |then )+(?:finish|end) )": "go to",
