@@ -9,9 +9,12 @@ from preact_nav_core.language.grammar.cursor import Cursor, either
 from preact_nav_core.language.grammar.doubts import Doubts
 from preact_nav_core.language.grammar.forbidden import read_forbidden
 from preact_nav_core.language.grammar.hints import Hints
+from preact_nav_core.language.grammar.loose import loosened
 from preact_nav_core.language.grammar.meaning import is_person
 from preact_nav_core.language.grammar.mentions import Mention
 from preact_nav_core.language.grammar.moves import Moves
+from preact_nav_core.language.grammar.naming import check_is_named
+from preact_nav_core.language.grammar.paraphrases import in_plain_words
 from preact_nav_core.language.grammar.places import Place, joined
 from preact_nav_core.language.grammar.remarks import Remarks
 from preact_nav_core.language.grammar.route import Route
@@ -21,7 +24,7 @@ from preact_nav_core.language.grammar.things import ThingReader
 from preact_nav_core.language.grammar.tokens import NAME, Token, tokenize
 from preact_nav_core.language.grammar.turns import read_turn
 from preact_nav_core.language.grammar.words import FOREIGN, GRAMMAR_WORDS
-from preact_nav_core.language.refusal import PLAIN_ADVICE, NotUnderstoodError, not_understood
+from preact_nav_core.language.refusal import PLAIN_ADVICE, NotUnderstoodError
 from preact_nav_core.language.steps import Instruction, Relation, Step, Thing
 
 _INTERNATIONAL = frozenset(["a", "i", "in", "me", "no", "do", "an", "so", "am", "park", "stop"])
@@ -29,7 +32,6 @@ _GOES_ON = either(f"""
     (?:which|that) you (?:will )?go through; where you can; you will (?:{v.GO}|{v.SEEK}|{v.PASS}); {v.MANOEUVRE}
     {v.GO} {p.FRACTION}
 """)
-_NOT_THINGS = ("one", "ones", "set", "thing", "stuff", "place", "somewhere", "level", "safe distance")
 _NO_ORDER = either(f"""
     i (?:need|want|have|wish|would like) to (?:go|visit|get|enter|head|be|find|meet)
     we are going to meet; i will go; you (?:will|should|may|might) pass(?! .* (?:{v.TURN}|{v.TAKE} {v.A_TURN}) )
@@ -40,7 +42,26 @@ _CONDITION = "if|unless|or|otherwise|when|whenever|once|while|until"
 def read_english(text: str) -> Instruction:
     tokens = tokenize(text)
     _check_language(tokens)
-    return _Reading(text, Cursor(tokens)).instruction()
+    tokens = in_plain_words(tokens)
+    try:
+        return _Reading(text, Cursor(tokens)).instruction()
+    except NotUnderstoodError:
+        if instruction := _read_loosely(text, tokens):
+            return instruction
+        raise
+
+
+def _read_loosely(text: str, tokens: list[Token]) -> Instruction | None:
+    """A stop that "then" does not mark may have been a remark: "I am at the bank"."""
+    tokens, idle = loosened(tokens)
+    try:
+        instruction = _Reading(text, Cursor(tokens)).instruction()
+    except NotUnderstoodError:
+        return None
+    places = [step for step in instruction.steps if step.do in ("go", "stop")]
+    if not instruction.steps[-1].thing or len(places) > 1 + sum(token.word == "then" for token in tokens):
+        return None
+    return replace(instruction, unused=(*instruction.unused, *idle))
 
 
 def _check_language(tokens: list[Token]) -> None:
@@ -55,16 +76,6 @@ def _check_language(tokens: list[Token]) -> None:
             f'The goal does not seem to be English ({listed}). Write it in English, with "go to" before a name. '
             "A served VLM (reasoner.backend=openai) reads other languages."
         )
-
-
-def _check_is_named(thing: Thing | None) -> None:
-    if thing is None:
-        return
-    is_anothers = thing.owner in ("its", "your") and thing.kind in ("stop", "spot", "place", "destination", "goal")
-    if is_anothers or (thing.kind in _NOT_THINGS and not thing.name):
-        raise not_understood(thing.words, "Name the thing that is meant.")
-    for other in [other for relation in thing.relations for other in relation.others]:
-        _check_is_named(other)
 
 
 class _Reading:
@@ -94,7 +105,7 @@ class _Reading:
             self._doubts.check(is_named_by_order=not self._mentions.was_used)
         steps = self._route.finished()
         for step in steps:
-            _check_is_named(step.thing)
+            check_is_named(step.thing)
         return Instruction(self._text, steps, is_view, cursor.unused())
 
     def _clause(self) -> None:

@@ -14,6 +14,9 @@ from preact_nav_core.language.grammar.things import ThingReader
 from preact_nav_core.language.steps import Step
 
 IN_ORDER = "Give the stops in the order in which they come."
+_PARTICLES = (
+    "off|up|back|over|a?round(?! the )|out(?! of )|(?:down|along|on|in|through|straight|directly)(?= (?:to|at|over) )"
+)
 
 
 class Stops:
@@ -73,8 +76,13 @@ class Stops:
             return True
         load_at = cursor.at
         load = (
-            None if cursor.take("it|them|me|us|(?:this|these|that)(?= (?:to|at|off|over|by) )") else read_noun(cursor)
+            None
+            if cursor.take(f"it|them|me|us|(?:this|these|that)(?= (?:to|at|by|from|outside|next to|in|{v.PARTICLE}) )")
+            else read_noun(cursor)
         )
+        if load and (load.is_junction or load.ordinal):  # "take the second street to the bank"
+            cursor.back_to(start)
+            return False
         if load and self._route.last == Step("stop") and cursor.sees("[.,] (?:he|she)"):
             load = as_person(load)  # "stop and pick up Sam, he is on the left"
         if load and is_person(load) and cursor.sees("here"):
@@ -90,9 +98,9 @@ class Stops:
             cursor.back_to(start)
             return False
         cursor.take("of \\w+")
-        cursor.skip("off|up|back|over|round|out(?! of )")
+        cursor.skip(_PARTICLES)
         cursor.set_aside("for (?:§|(?:mr|mrs|ms|dr) \\w+)")
-        if cursor.sees("until|till|when|as|past"):  # "take that street until ..." is no delivery
+        if cursor.sees("until|till|when|as(?! far as )|past"):  # "take that street until ..." is no delivery
             cursor.back_to(start)
             return False
         stops = len(self._route.steps)
@@ -110,7 +118,14 @@ class Stops:
     def _is_further(self) -> bool:
         return "then" in self._cursor.sentence_before(self._cursor.at)
 
+    def _is_elsewhere(self, place: Place) -> bool:
+        ahead = self._route.heading_for
+        return bool(ahead and not place.thing.is_junction and ahead.words != place.thing.words)
+
     def _stop_at(self, spot: Spot) -> None:
+        ahead = self._route.heading_for
+        if not spot.places and spot.across_street and ahead and not ahead.is_junction:
+            raise self._cursor.refusal("Put what matters about the place into the order itself.")
         if not spot.places:
             has_distance = self._route.last and self._route.last.distance_m
             if (spot.fraction_at is not None and not has_distance) or spot.across_street:
@@ -127,6 +142,9 @@ class Stops:
         last = self._route.last
         if self._route.is_directions and last and last.do == "stop" and last.where != "at" and not self._is_further:
             self._route.narrow(place)
+        elif self._is_further and not self._route.is_directions and self._is_elsewhere(place):
+            self._route.stop(None)  # "go to the bank, then stop at the bakery"
+            self._route.stop(place)
         else:
             self._route.stop(place)
         self.wants_a_place = False

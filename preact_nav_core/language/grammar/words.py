@@ -17,6 +17,7 @@ PREPOSITIONS = words("""
     opposite out outside over past through till to toward towards under underneath until up upon via with within without
 """)
 PRONOUNS = words("i me we us you he him she it they them there here myself something anything everything nothing")
+PRONOUNS |= words("nobody mine yours ours theirs")
 AUXILIARIES = words("""
     am is are was were be been being has have had do does did will would shall should may might must could
     stands sits lies looks seems appears comes starts begins ends says said needs wants lives works knows
@@ -27,7 +28,7 @@ LINKS = words("""
     as than not no never neither either rather just again too please thanks now first finally afterwards
     immediately directly straight somewhere anywhere almost slightly shortly soon quickly slowly carefully left right
     halfway midway closest nearest called named marked labelled labeled numbered whichever each every all
-    alone maybe yesterday today tomorrow earlier later twice
+    nowhere alone maybe yesterday today tomorrow earlier later twice
 """)
 FUNCTION_WORDS = ARTICLES | POSSESSIVES | PREPOSITIONS | PRONOUNS | AUXILIARIES | LINKS
 
@@ -99,9 +100,10 @@ CLOTHES = words(
     "coat jacket shirt t-shirt top dress skirt trousers pants jeans shorts suit hat cap vest uniform hoodie"
 )
 # A step tests one thing at a time, and cannot compare it with others.
-COMPARING = words(
-    "biggest largest smallest tallest shortest highest lowest longest widest best middle leftmost rightmost"
-)
+COMPARING = words("""
+    biggest largest smallest tallest shortest highest lowest longest widest best middle leftmost rightmost
+    cheapest oldest newest nicest busiest quietest brightest darkest
+""")
 
 NUMBERS = counted("zero one two three four five six seven eight nine", start=0)
 NUMBERS |= counted("ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen", start=10)
