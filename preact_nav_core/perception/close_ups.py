@@ -39,7 +39,8 @@ def whole_thing(shot: Shot, spot: Spot) -> Image | None:
     if not at_the_spot.any():
         return None
     _, parts, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(belongs.astype(np.uint8), np.ones((3, 3))))
-    box_px = boxes[np.bincount(parts[at_the_spot]).argmax(), :4] * shot.rgb.shape[1] / belongs.shape[1]
+    part = int(np.bincount(np.asarray(parts, np.intp)[at_the_spot]).argmax())
+    box_px = np.asarray(boxes[part][:4], float) * shot.rgb.shape[1] / belongs.shape[1]
     side = max(round(_MARGIN * box_px[2:].max()), _SMALLEST_PIXELS)
     shift = np.column_stack([np.eye(2), np.rint(side / 2 - box_px[:2] - box_px[2:] / 2)])
     return np.asarray(cv2.warpAffine(shot.rgb, shift, (side, side), borderValue=(_BACKGROUND_GREY,) * 3), np.uint8)
