@@ -66,6 +66,7 @@ class ReviewRecord(TypedDict):
     source: Source
     clear_m: float | None
     failure: Failure | None
+    way_rad: NotRequired[float | None]
 
 
 class RevisionRecord(TypedDict):
