@@ -1,9 +1,23 @@
 """RGB images to and from the bytes that are stored or sent."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
+import PIL.Image
+import PIL.ImageOps
 
+from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Image
+
+
+def read_picture(path: Path, what: str) -> Image:
+    """The right way up, if the file says which that is. `what` begins the error."""
+    try:
+        with PIL.Image.open(path) as picture:
+            return np.array(PIL.ImageOps.exif_transpose(picture).convert("RGB"))
+    except (OSError, PIL.Image.DecompressionBombError) as error:
+        raise PreactError(f"{what} {path} could not be read: {error}. Give a PNG or JPEG file.") from error
 
 
 def shrink(rgb: Image, longest_px: int) -> Image:

@@ -29,15 +29,7 @@ def check_frame(frame: str, position_m: tuple[float, float] | None) -> None:
 
 
 def read_goal(text: str, position_m: tuple[float, float] | None, image: Path | None) -> "Goal":
-    import numpy as np
-    from PIL import Image, ImageOps
-
     from preact_nav_core.observation import Goal
+    from preact_nav_core.pictures import read_picture
 
-    if image is None:
-        return Goal(text, position_m)
-    try:
-        with Image.open(image) as picture:
-            return Goal(text, position_m, np.array(ImageOps.exif_transpose(picture).convert("RGB")))
-    except (OSError, Image.DecompressionBombError) as error:
-        raise PreactError(f"The goal image {image} could not be read: {error}. Give a PNG or JPEG file.") from error
+    return Goal(text, position_m, read_picture(image, "The goal image") if image else None)

@@ -38,6 +38,10 @@ class Errand:
         self._finished = ""  # the step that this decision has ended, in words
         self._begin_step()
 
+    @property
+    def is_at_last_step(self) -> bool:
+        return self._progress.is_last
+
     def search(self, pose: Pose) -> Search | None:
         """What perception is to look for. A goal's picture shows its last place."""
         progress = self._progress

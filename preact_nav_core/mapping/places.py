@@ -98,8 +98,12 @@ class Places:
     def is_due_a_look(self, sighting: Sighting, pose: Pose) -> bool:
         return not self._place_of(sighting).was_reached and pose.distance_to(sighting.position_m) < _NEARLY_THERE_M
 
+    def best_view_of(self, sighting: Sighting) -> Detection | None:
+        return self._place_of(sighting).best_view
+
     def picture_of(self, sighting: Sighting) -> Image | None:
-        return self._place_of(sighting).picture
+        view = self.best_view_of(sighting)
+        return view.picture if view else None
 
     def revisit(self, pose: Pose) -> Revisit | None:
         """The best place, if it is worth another look."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.special import expit
 
-from preact_nav_core.geometry import Floats, Image
+from preact_nav_core.geometry import Floats
 from preact_nav_core.mapping.fixes import Fix, triangulated
 from preact_nav_core.observation import Sighting
 from preact_nav_core.perception.lettering import ANOTHER_NUMBER
@@ -54,8 +54,8 @@ class Track:
     readings: dict[float, float] = field(default_factory=dict)  # the best fit of its signs in each frame, by its stamp
     read_otherwise: set[float] = field(default_factory=set)  # the stamps at which it showed another number
     guesses: deque[Fix] = field(default_factory=lambda: deque(maxlen=_MOST_GUESSES))
-    picture: Image | None = None
-    picture_merit: float = -math.inf
+    best_view: Detection | None = None
+    best_merit: float = -math.inf
 
     @property
     def log_odds(self) -> float:
@@ -132,8 +132,8 @@ class Track:
         self.views += 1
         self.stamp_s = stamp_s
         self.remembered &= log_odds <= 0
-        if weight * log_odds > self.picture_merit:
-            self.picture, self.picture_merit = detection.picture, weight * log_odds
+        if weight * log_odds > self.best_merit:
+            self.best_view, self.best_merit = detection, weight * log_odds
 
     def absorb(self, other: "Track") -> None:
         self.fix = self.fix.fused(other.fix)  # a door is most likely between the ends
@@ -147,7 +147,7 @@ class Track:
 
     def become_a_memory(self) -> None:
         self.weigh_at_most(_MEMORIES_WEIGHT)
-        self.remembered, self.picture_merit = True, 0.0
+        self.remembered, self.best_merit = True, 0.0
 
     def weigh_at_most(self, weight: float) -> None:
         kept = min(weight / self.weight, 1.0)

@@ -46,7 +46,7 @@ class Detector:
     def __call__(self, frame: Frame, ground: Measurement, search: Search) -> Measurement:
         scene = scene_of(frame, ground.free_space, SCENE_COLUMNS)
         shot = Shot(frame.rgb, frame.camera, frame.depth is not None, scene)
-        view = shot.packed(frame.pose, frame.stamp_s)
+        view = ground.view or shot.packed(frame.pose, frame.stamp_s)
         things = [self._goal(search), *(self._sought(other)._replace(other=other) for other in search.others)]
 
         detections: list[Detection] = []

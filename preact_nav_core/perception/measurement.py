@@ -64,6 +64,7 @@ class Sign(NamedTuple):
     position_m: Floats  # local (right, forward, up)
     range_variance_m2: float
     range_source: RangeSource
+    box: tuple[float, float, float, float] = (0.0, 0.0, 1.0, 1.0)  # left, top, right, bottom, as shares of the picture
 
     @property
     def is_located(self) -> bool:

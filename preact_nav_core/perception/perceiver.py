@@ -1,5 +1,6 @@
 """Runs the networks once for each decision. The policy, the reasoner and the sandbox share the result."""
 
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -52,9 +53,12 @@ class Perceiver:
         self._ground = None
 
     def measure(self, frame: Frame, search: Search | None = None) -> Measurement:
-        ground = self._measure_ground(frame)
+        return self.search(frame, self._measure_ground(frame), search)
+
+    def search(self, frame: Frame, ground: Measurement, search: Search | None) -> Measurement:
+        """`ground` is any measurement of this frame. No network is run again on what that has already seen."""
         if search is None or self._unread:
-            return ground
+            return replace(ground, detections=(), recalled=())
         if self._detector is None:
             self._detector = Detector(self._embedder(), rivals(self._settings.perception.labels_from), _line_reader)
         return self._detector(frame, ground, search)

@@ -49,7 +49,9 @@ def detections_of(shot: Shot, signs: Sequence[Sign], wanted: Appearance) -> Iter
         log_odds = fit_of(sign, wanted)
         if log_odds is not None and (area := window(shot.camera, sign.position_m, _PICTURE_M)):
             estimate = Range(math.hypot(*sign.position_m[:2]), sign.range_variance_m2, sign.range_source)
-            yield replace(shot.detection(sign.position_m, estimate, area, log_odds), text=sign.text)
+            left, top, right, bottom = np.rint(np.tile(shot.rgb.shape[1::-1], 2) * sign.box).astype(int).tolist()
+            detection = shot.detection(sign.position_m, estimate, area, log_odds)
+            yield replace(detection, text=sign.text, box_px=(left, top, right, bottom))
 
 
 def fit_of(sign: Sign, wanted: Appearance) -> float | None:
@@ -69,7 +71,8 @@ def _facing(shot: Shot, read: Read) -> Iterator[Sign]:
     method = cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA
     picture = np.asarray(cv2.resize(shot.rgb[:rows], None, fx=scale, fy=scale, interpolation=method), np.uint8)
     for line in _with_pairs(read(picture)):
-        yield _placed(shot, line, line.corners_px.mean(axis=0) / scale)
+        corners_px = line.corners_px / scale
+        yield _boxed(_placed(shot, line, corners_px.mean(axis=0)), corners_px, camera)
 
 
 def _far_along_m(wall: Wall, camera: Camera) -> Floats:
@@ -100,10 +103,17 @@ def _on_the_wall(wall: Wall, shot: Shot, read: Read, points_m: Floats) -> Iterat
         return
     points_m = points_m[top : top + height, left : left + width]
     for line in _with_pairs(read(wall.picture(shot.rgb, shot.camera, points_m))):
-        column, row = np.minimum(line.corners_px.mean(axis=0), np.array(points_m.shape[1::-1]) - 1).astype(int)
-        pixel = shot.camera.project(points_m[row, column])
-        if shot.camera.contains(pixel):
-            yield _placed(shot, line, pixel, points_m[row, column])
+        in_picture_px = np.vstack([line.corners_px.mean(axis=0), line.corners_px])
+        columns, rows = np.minimum(in_picture_px, np.array(points_m.shape[1::-1]) - 1).astype(int).T
+        pixels = shot.camera.project(points_m[rows, columns])
+        if shot.camera.contains(pixels[0]):
+            yield _boxed(_placed(shot, line, pixels[0], points_m[rows[0], columns[0]]), pixels, shot.camera)
+
+
+def _boxed(sign: Sign, pixels: Floats, camera: Camera) -> Sign:
+    shares = np.clip(pixels / [camera.width, camera.height], 0, 1)
+    left, top, right, bottom = np.concatenate([np.nanmin(shares, axis=0), np.nanmax(shares, axis=0)]).tolist()
+    return sign._replace(box=(left, top, right, bottom))
 
 
 def _with_pairs(lines: Sequence["Line"]) -> Iterator["Line"]:

@@ -68,14 +68,18 @@ class TopDown:
     extent_m: tuple[float, float, float, float]  # least x, least y, greatest x, greatest y
 
 
+def free_space_png(space: FreeSpace) -> bytes:
+    has_no_value = space.cells == Cell.NO_RETURN  # in the format
+    return cv2.imencode(".png", np.where(has_no_value, np.uint8(Cell.UNKNOWN), space.cells))[1].tobytes()
+
+
 def snapshot(decision: Decision, episode: str, method: str = "") -> DecisionSnapshot:
     """`method` tells apart the methods that ran one episode."""
     context = decision.context
     frame, percept = context.observation.frame, context.observation.percept
     view = shrink(frame.rgb, VIEW_PX)
     free_space = percept.free_space.seen_from(frame.pose, percept.free_space.reach_m)
-    free_space.cells[free_space.cells == Cell.NO_RETURN] = Cell.UNKNOWN  # the format has no value for it
-    images = {"view.jpg": jpeg(view, 85), "free_space.png": cv2.imencode(".png", free_space.cells)[1].tobytes()}
+    images = {"view.jpg": jpeg(view, 85), "free_space.png": free_space_png(free_space)}
     if context.goal.image is not None and context.step == 0:
         images["goal.jpg"] = jpeg(shrink(context.goal.image, _PREDICTED_PX))
     for index, attempt in enumerate(decision.attempts):
