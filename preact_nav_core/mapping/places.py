@@ -155,7 +155,7 @@ class Places:
         is_near = math.dist(fix.position_m, place.fix.position_m) < within_m
         match place.fix.source, fix.source:
             case "depth", "depth":
-                return is_near
+                return is_near and not self._would_take_in_its_neighbour(place, fix.position_m)
             case "depth", _:
                 return both_match and fix.may_be_at(place.fix.position_m)
             case _, "depth":
@@ -171,13 +171,18 @@ class Places:
                 continue
             is_near = math.dist(better.fix.position_m, worse.fix.position_m) < self._one_place_m(better)
             if better.guessed == worse.guessed:
-                if is_near:
+                if is_near and not self._would_take_in_its_neighbour(better, *worse.ends_m):
                     better.absorb(worse)
                     self._places.remove(worse)
             else:
                 guess, measured = (better, worse) if better.guessed else (worse, better)
                 if is_near or guess.fix.may_be_at(measured.fix.position_m):
                     self._places.remove(guess)
+
+    def _would_take_in_its_neighbour(self, place: Track, *points_m: Floats) -> bool:
+        """A place moves with each sign, and so could creep along a row of like shops."""
+        is_apart = all(math.dist(each_m, place.fix.position_m) > self._settings.same_place_m for each_m in points_m)
+        return is_apart and place.width_m(*points_m) > self._settings.widest_place_m
 
     def _one_place_m(self, place: Track) -> float:
         return self._settings.widest_place_m if place.is_wide else self._settings.same_place_m

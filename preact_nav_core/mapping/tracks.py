@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 import numpy as np
 from scipy.special import expit
@@ -54,6 +55,7 @@ class Track:
     readings: dict[float, float] = field(default_factory=dict)  # the best fit of its signs in each frame, by its stamp
     read_otherwise: set[float] = field(default_factory=set)  # the stamps at which it showed another number
     guesses: deque[Fix] = field(default_factory=lambda: deque(maxlen=_MOST_GUESSES))
+    ends_m: tuple[Floats, ...] = ()  # of the measured points that match, the two that are farthest apart
     best_view: Detection | None = None
     best_merit: float = -math.inf
 
@@ -121,6 +123,8 @@ class Track:
             weight *= detection.share_in_view**_CUT_OFF
         if log_odds > _MAY_MATCH:
             self._move(fix, weight)
+        if log_odds > 0 and fix.source == "depth":
+            self.ends_m = _ends_m(*self.ends_m, fix.position_m)
         if detection.text and log_odds == ANOTHER_NUMBER:
             self.read_otherwise.add(stamp_s)
             self.evidence = log_odds * self.weight
@@ -138,6 +142,11 @@ class Track:
     def absorb(self, other: "Track") -> None:
         self.fix = self.fix.fused(other.fix)  # a door is most likely between the ends
         self.readings = other.readings | self.readings
+        self.ends_m = _ends_m(*self.ends_m, *other.ends_m)
+
+    def width_m(self, *with_points_m: Floats) -> float:
+        ends_m = _ends_m(*self.ends_m, *with_points_m)
+        return math.dist(ends_m[0], ends_m[-1]) if ends_m else 0.0
 
     def doubt(self) -> None:
         """A guess that has been reached was wrong, or depth would have found the thing."""
@@ -171,3 +180,7 @@ class Track:
                 self.fix = triangulated(self.guesses)
             case _:
                 self.fix = fix
+
+
+def _ends_m(*points_m: Floats) -> tuple[Floats, ...]:
+    return max(combinations(points_m, 2), key=lambda pair: math.dist(*pair), default=points_m)
