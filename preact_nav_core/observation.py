@@ -131,6 +131,11 @@ class Sighting:
     unverified: bool = False  # the map cannot yet tell whether it stands there
     is_wide: bool = True  # it is a building, or may be
 
+    @property
+    def is_sure(self) -> bool:
+        """Of where it is, and that it stands where the words say."""
+        return not (self.guessed or self.unverified)
+
 
 @dataclass(frozen=True, eq=False)
 class Percept:

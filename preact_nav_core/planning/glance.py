@@ -95,10 +95,7 @@ def _near(places: Places, pose: Pose) -> list[Sighting]:
 
 
 def _is_over_the_road(lane: Lane, pose: Pose) -> bool:
-    if lane.kerb_m is None:
-        return False
-    kerbward_m = math.copysign(1, lane.kerb_m) * lane.pose.to_local(pose.position_m)[0]
-    return bool(_OVER_THE_ROAD_M[0] < kerbward_m < _OVER_THE_ROAD_M[1])
+    return lane.kerb_m is not None and _OVER_THE_ROAD_M[0] < lane.kerbward_m(pose) < _OVER_THE_ROAD_M[1]
 
 
 def _across_rad(lane: Lane, pose: Pose) -> float | None:

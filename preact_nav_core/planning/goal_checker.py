@@ -135,7 +135,7 @@ class GoalChecker:
         is_stalled = self._stall.count(pose) > self._settings.max_holds / 2 + 1
         if best and best.guessed and is_stalled:
             places.discount(best)  # nor must a mere direction in which the robot cannot go
-        at_best = best if best in reached and _is_sure(best) else None
+        at_best = best if best in reached and best.is_sure else None
         score, self._here = policy_score, at_best
         if score is None:
             score = at_best.probability if at_best else 0.0
@@ -165,7 +165,3 @@ def _awaits_its_neighbour(sighting: Sighting, pose: Pose, places: Places) -> boo
     """It has been seen well, and only its conditions are open. From closer still, less is in view."""
     is_undecided = places.verdicts[sighting.id] is None and not sighting.guessed
     return is_undecided and pose.distance_to(sighting.position_m) < _SEEN_WELL_M
-
-
-def _is_sure(sighting: Sighting) -> bool:
-    return not (sighting.guessed or sighting.unverified)

@@ -1,5 +1,6 @@
 """What the current step of an Instruction asks of the planner."""
 
+import math
 from typing import NamedTuple
 
 from preact_nav_core.geometry import Pose
@@ -12,6 +13,11 @@ class Lane(NamedTuple):
     kerb_m: float | None  # to the right of that
     watches_far_side: bool = False  # the words tell of something over the road
     watches_wall: bool = False  # no door on this side may be missed
+
+    def kerbward_m(self, pose: Pose) -> float:
+        """How far from the middle line it stands, towards the road. The kerb must be known."""
+        assert self.kerb_m is not None
+        return math.copysign(1, self.kerb_m) * float(self.pose.to_local(pose.position_m)[0])
 
 
 class Guidance(NamedTuple):

@@ -2,7 +2,7 @@
 
 from preact_nav_core.geometry import Pose
 from preact_nav_core.mapping import Map
-from preact_nav_core.observation import Goal, Sighting
+from preact_nav_core.observation import Goal
 from preact_nav_core.planning.clearance import Clearance
 from preact_nav_core.planning.glance import Glances
 from preact_nav_core.planning.guidance import Guidance
@@ -29,7 +29,9 @@ def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, kn
     has_memory = settings.harness.memory  # or it would not know that it has looked
     look_rad = glances.at_place_rad(pose, known.places) if has_memory else None
     if target := chooser.goal_target(sightings):
-        is_sure = target.kind == "position" or _is_sure(sightings[0], settings)
+        is_sure = target.kind == "position" or (
+            sightings[0].is_sure and sightings[0].probability >= settings.harness.stop_threshold
+        )
         return Plan(pose, clearance, [target], kerb, glances, None if is_sure else look_rad)
 
     searched = known.costmap.searched(pose)
@@ -37,7 +39,3 @@ def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, kn
         look_rad = look_rad or glances.along_rad(lane, space, searched) or glances.across_rad(lane, pose)
         look_rad = look_rad or glances.at_wall_rad(lane, space)
     return Plan(pose, clearance, chooser.frontiers(sightings, searched), kerb, glances, look_rad)
-
-
-def _is_sure(sighting: Sighting, settings: Settings) -> bool:
-    return sighting.probability >= settings.harness.stop_threshold and not (sighting.guessed or sighting.unverified)

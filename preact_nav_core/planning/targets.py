@@ -165,7 +165,7 @@ class TargetChooser:
         best_m = float(np.clip(abs(lane.kerb_m) - _FROM_THE_KERB_M, 0.0, _OUTWARD_M))
         off_the_street_m = np.maximum(np.maximum(-kerbward_m - _LANE_M, kerbward_m - _STREET_M), 0)
         aside_m = np.minimum(np.abs(kerbward_m - best_m), _OVER_THE_ROAD_M[1])
-        own_m = math.copysign(1, lane.kerb_m) * lane.pose.to_local(self._pose.position_m)[0]
+        own_m = lane.kerbward_m(self._pose)
         if own_m > _OVER_THE_ROAD_M[1]:  # the mouth of a crossing back must beat the way on
             aside_m -= np.clip(own_m - _LANE_M - kerbward_m, 0, _WAY_BACK_M) * (along_m > 0)
         return np.asarray(
