@@ -27,6 +27,7 @@ class Brake:
         kind = TwistStamped if settings.enable_stamped_cmd_vel else Twist
         self._cmd_vel = None if settings.shadow or settings.ros.offline else advertise(node, kind, "cmd_vel")
         self.follower_shadow = Peer(node, Bool, "follower/shadow", STATE)
+        self._ready = advertise(node, Bool, "brake/ready", STATE)
         self._commanding, self._heard_s = False, -math.inf
         self._timer = node.every(PERIOD_S, self._watch)
         self._timer.cancel()
@@ -38,6 +39,8 @@ class Brake:
         return self._commanding and self._quiet_s < limits.node_timeout_s + limits.give_up_s
 
     def hear(self, status: Any) -> None:
+        if self._heard_s == -math.inf:
+            self._ready.publish(Bool(data=True))  # discovery can take seconds, and the follower waits for it
         busy = status.has_path or (status.episode and status.state != "aborted")
         commanding = bool(busy and status.cause != PAUSED.cause)
         if not commanding:

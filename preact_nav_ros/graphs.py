@@ -32,7 +32,7 @@ def robot(out: Path, nodes: Sequence[str] = ROBOT_NODES, *, live: bool = False) 
     """`nodes` are those that run on this computer. A follower without a harness beside it gets a brake."""
     if not nodes or set(nodes) - set(ROBOT_NODES):
         raise PreactError(f"'{','.join(nodes)}' is not a list of nodes. Choose among: {','.join(ROBOT_NODES)}.")
-    specs = [NodeSpec("follower"), NodeSpec("harness"), *_helpers(out, "up robot", live)]
+    specs = [NodeSpec("follower", {"await_brake": True}), NodeSpec("harness"), *_helpers(out, "up robot", live)]
     chosen = [spec for spec in specs if spec.name in nodes]
     if "follower" in nodes and "harness" not in nodes:
         chosen.append(NodeSpec("brake", essential=False))

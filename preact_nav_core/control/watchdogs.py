@@ -39,6 +39,7 @@ class Watchdogs:
         self._heard: dict[str, Now] = {}  # each input's last stamp, and when it arrived
         self._unusable: dict[str, str] = {}
         self._clock_s = -math.inf
+        self.awaits_brake = False  # until the node that would stop the robot for a dead follower is listening
         self.pose: Pose | None = None
         self._picture: tuple[int, Pose] | None = None  # its digest, and where it was first seen
         self._moving_since_s, self._frozen = math.inf, False
@@ -126,6 +127,8 @@ class Watchdogs:
                 return Fault(f"{name}_invalid", f"The {name} cannot be used. {problem}")
         if self._frozen:
             return Fault("camera_frozen", "The camera is frozen: its picture stayed the same while the robot moved.")
+        if self.awaits_brake:
+            return Fault("brake_silent", "Neither the harness nor the brake node has heard the follower yet.")
         return None
 
     def _forget_motion(self) -> None:

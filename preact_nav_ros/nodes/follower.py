@@ -33,6 +33,7 @@ _SPEED_LIMIT = "follower.max_speed_mps"
 
 
 class FollowerNode(ManagedNode):
+    arguments: ClassVar = {"await_brake": (False, "Stand until the harness or the brake node hears this one.")}
     adjustable: ClassVar = {_SPEED_LIMIT: "While the follower runs: at most the value with which it started."}
 
     def __init__(self) -> None:
@@ -64,6 +65,8 @@ class FollowerNode(ManagedNode):
         subscribe(self, Heartbeat, "policy/heartbeat", self._on_policy, LATEST)
         if self._source == "camera":
             subscribe(self, FreeSpace, "free_space", self._on_free_space, LATEST)
+        self._follower.watchdogs.awaits_brake = bool(self.given["await_brake"])
+        subscribe(self, Bool, "brake/ready", self._on_brake, STATE)
         self.create_service(Trigger, "follower/pause", self._on_pause)
         self.create_service(Trigger, "follower/resume", self._on_resume)
         self.add_on_set_parameters_callback(self._check_parameters)
@@ -210,6 +213,9 @@ class FollowerNode(ManagedNode):
     def _on_policy(self, heartbeat: Any) -> None:
         self._follower.watchdogs.heard("policy")
         self._follower.watchdogs.judged("policy", "" if heartbeat.ready else heartbeat.reason)
+
+    def _on_brake(self, ready: Any) -> None:
+        self._follower.watchdogs.awaits_brake = False
 
     def _on_e_stop(self, engaged: bool) -> None:
         """The status waits for the next step, so that whoever reads it knows that the stop is on disk."""

@@ -163,6 +163,16 @@ def test_shadow_sends_nothing():
     assert set(Bench(shadow=True).sent) == {None}
 
 
+def test_it_stands_until_its_brake_listens():
+    bench = Bench(episode="")
+    bench.follower.watchdogs.awaits_brake = True
+    bench.run(1.0)
+    assert (bench.follower.status.fault.cause, bench.sent[-1].linear_mps) == ("brake_silent", 0)
+    bench.follower.watchdogs.awaits_brake = False
+    bench.run(1.0)
+    assert bench.follower.status == Status("driving")
+
+
 def test_shadow_that_comes_later_brakes_and_its_end_starts_nothing():
     bench = Bench(episode="")
     bench.follower.shadow(True)
