@@ -64,6 +64,7 @@ class Pavement:
     def __post_init__(self):
         self.settings = Settings().changed(self.changes)
         self.pose, self.time_s, self.commands, self.least_gap_m = Pose(), 0.0, [], math.inf
+        self.backed_out_m = 0.0
         self.follower = Follower(self.settings, lambda: Now(self.time_s, self.time_s))
         self.rng = np.random.default_rng(0)
         self._camera = Camera.from_fov(128, 72, 90, self.settings.camera.mount)
@@ -73,10 +74,6 @@ class Pavement:
     def cause(self):
         fault = self.follower.status.fault
         return fault and fault.cause
-
-    @property
-    def reversed_m(self):
-        return sum(max(-each.linear_mps, 0) for each in self.commands) * PERIOD_S
 
     def drive(self, to_m=4.5, seconds=20.0, path_m=None, yaw_rad=0.0, patience_s=0.5):
         """Until the path ends, or the guard has held the robot for `patience_s`. Gives the last cause."""
@@ -98,7 +95,9 @@ class Pavement:
         if measure:
             follower.see(getattr(self, source)(), self.pose, self.time_s)
         if command := follower.step():
+            assert command.linear_mps >= 0
             self.commands.append(command)
+            self.backed_out_m += command.linear_mps * PERIOD_S * follower.driver.is_backing_out
             x_m, y_m = self.pose.to_world([0, command.linear_mps * PERIOD_S])
             self.pose = Pose(x_m, y_m, self.pose.yaw_rad + command.angular_radps * PERIOD_S)
         self.time_s += PERIOD_S

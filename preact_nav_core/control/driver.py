@@ -60,6 +60,10 @@ class Driver:
         """Length of path still to drive, as of the last command."""
         return self._path.remaining_m if self._path else 0.0
 
+    @property
+    def is_backing_out(self) -> bool:
+        return self._back_out.path is not None
+
     def hazards(self, now_s: float) -> FreeSpace:
         """What the guard knows from many measurements, and a planner that sees one for each decision may not."""
         held_at_m = [place_m for place_m, then_s in self._holds if now_s - then_s < _HOLD_KEPT_S]
@@ -94,7 +98,7 @@ class Driver:
         self._path = None
         self._idle = "no_path"
         self._turning = False
-        self._back_out.cancel()
+        self._back_out.end()
         self.pause()
 
     def pause(self) -> None:
@@ -111,16 +115,24 @@ class Driver:
 
     def command(self, pose: Pose, now_s: float) -> Command:
         step_s = _FIRST_STEP_S if self._last_s is None else min(max(now_s - self._last_s, 0.0), _LONGEST_STEP_S)
-        self._last = self._steer(self._path, pose, now_s, step_s) if self._path else Command(stop_reason=self._idle)
+        self._last = self._choose(pose, now_s, step_s)
         self._last_s = now_s
         return self._last
+
+    def _choose(self, pose: Pose, now_s: float, step_s: float) -> Command:
+        if self._path is None:
+            return Command(stop_reason=self._idle)
+        if self._back_out.path:
+            command = self._steer(self._back_out.path, pose, now_s, step_s)
+            if not command.stop_reason:
+                return command
+            self._back_out.end()
+        return self._steer(self._path, pose, now_s, step_s)
 
     def _steer(self, path: TrackedPath, pose: Pose, now_s: float, step_s: float) -> Command:
         path.advance(pose)
         if not path.remaining_m:
             return self._turn(wrap_angle(path.end_yaw_rad - pose.yaw_rad), "path_done", pose, now_s, step_s)
-        if backing := self._back(pose, now_s, step_s):
-            return backing
 
         lookahead_m = max(self._limits.lookahead_m, _LOOKAHEAD_S * self._last.linear_mps)
         ahead_m = path.ahead(pose, lookahead_m, self._guard.horizon_m)
@@ -137,7 +149,7 @@ class Driver:
             self._note_hold(clearance, now_s)
             command = self._turn(left_rad, clearance.hazard, pose, now_s, step_s)
             if command.stop_reason:
-                self._back_out.blocked(clearance, self._guard.costmap, now_s)
+                self._back_out.blocked(clearance, self._guard.costmap, pose, now_s)
             return command
 
         self._back_out.driving(pose)
@@ -157,29 +169,6 @@ class Driver:
         if self._holds and math.dist(self._holds[-1][0], run.hazard_m) < _SAME_HOLD_M:
             self._holds.pop()
         self._holds.append((run.hazard_m, now_s))
-
-    def _back(self, pose: Pose, now_s: float, step_s: float) -> Command | None:
-        behind_m = self._back_out.course_m(pose, self._guard.costmap, now_s)
-        if behind_m is None:
-            return None
-        # It may have turned on the spot since it came this way.
-        left_rad = -math.atan2(*-behind_m[0])
-        self._turning = abs(left_rad) > (_END_TURN_RAD if self._turning else _START_TURN_RAD)
-        if self._turning:
-            command = self._turn(left_rad, "path_done", pose, now_s, step_s)
-            if command.stop_reason:
-                self._back_out.cancel()
-                return None
-            return command
-
-        course_m = np.vstack([-arc_to(-behind_m[0]), behind_m[1:]])
-        allowed_mps = self._guard.speed_limit_mps(self._guard.clearance(course_m, pose, now_s, backwards=True))
-        if allowed_mps < _SLOWEST_MPS:
-            self._back_out.cancel()
-            return None
-        wanted_mps = min(self._settings.guard.crawl_speed_mps, self._top_mps, self._lowered_mps, allowed_mps)
-        linear_mps = self._towards_speed(-wanted_mps, step_s)
-        return Command(linear_mps, self._towards_turn_rate(linear_mps * curvature_to(behind_m[0]), step_s))
 
     def _clearest(self, ahead_m: Floats, pose: Pose, now_s: float) -> tuple[Floats, FreeRun]:
         """The point to steer at. Where the path grazes something, a point a little to one side gets past."""

@@ -197,7 +197,9 @@ class Follower:
         assert self.watchdogs.pose  # or odometry would be silent
         now_s = self._clock().ros_s
         command = self.driver.command(self.watchdogs.pose, now_s)
-        if self.driver.remaining_m < self._progress[0] - _PROGRESS_M:
+        if self.driver.is_backing_out:  # its time is not held against the path
+            self._progress = math.inf, now_s
+        elif self.driver.remaining_m < self._progress[0] - _PROGRESS_M:
             self._progress = self.driver.remaining_m, now_s
         step_s = min(now_s - self._stepped_s, 2 * PERIOD_S)
         stalled = not self._shadow and self.watchdogs.commanded(command.linear_mps, command.angular_radps, step_s)

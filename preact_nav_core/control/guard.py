@@ -52,12 +52,12 @@ class Guard:
         self.costmap.add(view)
         self._kept = None
 
-    def clearance(self, course_m: Floats, pose: Pose, now_s: float, *, backwards: bool = False) -> FreeRun:
+    def clearance(self, course_m: Floats, pose: Pose, now_s: float) -> FreeRun:
         """`course_m` is closely spaced local points, the robot's own first."""
-        if self.costmap.too_close and not backwards:
+        if self.costmap.too_close:
             return FreeRun(0.0, "no_return")
         hazards = self._hazards(pose, now_s)
-        course = _Course(course_m, _bearings_rad(course_m, backwards))
+        course = _Course(course_m, _bearings_rad(course_m))
         free_m = np.maximum(cumulative_length_m(course_m) - _STOP_SHORT_M, 0.0)
 
         nearest = FreeRun(math.inf)
@@ -65,8 +65,6 @@ class Guard:
             touch = self._first_touch(course, pose.to_local(world_m), gap_m)
             if touch and free_m[touch[0]] < nearest.distance_m:
                 nearest = FreeRun(float(free_m[touch[0]]), hazard, world_m[touch[1]])
-        if backwards:  # over the ground that it has just driven
-            return nearest
 
         if (touch := self._first_on(course, pose, hazards.unseen_m)) and free_m[touch[0]] < nearest.distance_m:
             nearest = FreeRun(float(free_m[touch[0]]), "unseen_ground")
@@ -142,7 +140,6 @@ class Guard:
         return (int(poses[0]), int(near[points[0]])) if len(poses) else None
 
 
-def _bearings_rad(course_m: Floats, backwards: bool) -> Floats:
+def _bearings_rad(course_m: Floats) -> Floats:
     """Where the robot faces at each point."""
-    steps_m = np.diff(course_m, axis=0) * (-1 if backwards else 1)
-    return np.concatenate([[0.0], bearings_of(steps_m)])
+    return np.concatenate([[0.0], bearings_of(np.diff(course_m, axis=0))])

@@ -110,9 +110,9 @@ class GuardSettings(Section):
     moving_margin_m: float = Field(default=0.5, ge=0.05, le=2)
     """Gap kept to things that move, such as walking people."""
     crawl_speed_mps: float = Field(default=0.15, ge=0.05, le=1)
-    """Speed over ground that has never been seen, as at the start, and when backing out."""
+    """Speed over ground that has never been seen, as at the start."""
     back_out_m: float = Field(default=0.8, ge=0, le=0.95)
-    """How far the robot may reverse along its own trail, to see a hazard that is under the view. 0: never."""
+    """How far the robot may go back along its own trail, to see a hazard that is under the view. 0: never."""
     memory_s: float = Field(default=30.0, ge=0.5, le=120)
     """How long ground that was seen free may be driven on."""
     camera_memory_s: float = Field(default=10.0, ge=0.5, le=120)

@@ -70,7 +70,7 @@ def test_body_pitch_stops_nothing(shake):
 @pytest.mark.parametrize("spoil", [false_matches, scattered_holes, blind_borders])
 def test_a_stereo_cameras_artefacts_stop_nothing(spoil):
     pavement = Pavement(spoil=spoil)
-    assert (pavement.drive(3), pavement.reversed_m) == ("path_done", 0)
+    assert (pavement.drive(3), pavement.backed_out_m) == ("path_done", 0)
 
 
 @few
@@ -120,7 +120,7 @@ def test_a_small_animal_that_walks_in_and_stays_is_never_forgotten(height_m, ahe
     pavement.boxes.append(Box(pavement.pose.x_m + ahead_m, height_m, 0.5, 0.2))
     pavement.drive(6, seconds=14, patience_s=99)
     assert 0.03 < pavement.least_gap_m < 0.45
-    assert pavement.reversed_m < 1
+    assert pavement.backed_out_m < 1
 
 
 def test_it_backs_out_to_see_that_a_small_animal_has_left():
@@ -128,8 +128,17 @@ def test_it_backs_out_to_see_that_a_small_animal_has_left():
     assert pavement.drive() == "obstacle"
     pavement.boxes.clear()
     assert pavement.drive(patience_s=3) == "path_done"
-    assert 0.1 < pavement.reversed_m < 1
-    assert min(each.linear_mps for each in pavement.commands) == -pavement.settings.guard.crawl_speed_mps
+    assert 0.1 < pavement.backed_out_m < 1
+
+
+@pytest.mark.parametrize("behind_m", [0.75, 1.0])
+@pytest.mark.parametrize("y_m", [-0.2, 0.0, 0.3])
+def test_someone_who_has_come_up_behind_is_not_backed_into(behind_m, y_m):
+    pavement = Pavement(boxes=[Box(2.5, 0.15)])
+    assert pavement.drive() == "obstacle"
+    pavement.boxes[:] = [Box(pavement.pose.x_m - behind_m, 1.7, 0.5, 0.3, y_m=y_m)]
+    pavement.drive(seconds=14, patience_s=99)
+    assert pavement.least_gap_m > 0.03
 
 
 def test_after_a_turn_on_the_spot_it_lines_up_with_its_trail_to_back_out():
@@ -137,7 +146,7 @@ def test_after_a_turn_on_the_spot_it_lines_up_with_its_trail_to_back_out():
     assert pavement.drive(2.5) == "path_done"
     pavement.boxes.clear()
     assert pavement.drive(path_m=[pavement.pose.position_m, (2.8, 2.0)], yaw_rad=1.4, patience_s=3, seconds=9) is None
-    assert 0.1 < pavement.reversed_m < 1
+    assert 0.1 < pavement.backed_out_m < 1
     assert (pavement.pose.x_m < 2.4, abs(pavement.pose.y_m) < 0.3) == (True, True)
 
 
@@ -163,7 +172,7 @@ def test_the_planner_is_told_of_patches_and_of_what_held_the_robot_but_not_of_al
 
 def test_backing_out_can_be_turned_off():
     pavement = Pavement(boxes=[Box(2.5, 0.15)], changes={"guard.back_out_m": 0})
-    assert (pavement.drive(patience_s=3), pavement.reversed_m) == ("obstacle", 0)
+    assert (pavement.drive(patience_s=3), pavement.backed_out_m) == ("obstacle", 0)
 
 
 def test_someone_who_steps_in_nearer_than_the_camera_can_measure_stops_it():
