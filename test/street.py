@@ -13,6 +13,7 @@ from preact_nav_core.harness.loop import Harness, Parts
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Goal
 from preact_nav_core.perception.measurement import Detection, Measurement
+from preact_nav_core.perception.trades import ANY_FRONT, ANY_TRADE
 from preact_nav_core.policies.zero_shot import ZeroShot
 from preact_nav_core.reasoners.grounded import GroundedReasoner
 from preact_nav_core.settings import Settings
@@ -73,6 +74,7 @@ class Street:
 
     def measure(self, view, search):
         sought = [(search.wanted, None), *((each, each) for each in search.others)] if search else []
+        sought += [(each, each) for each in (ANY_FRONT, ANY_TRADE) if search and search.counts]
         detections = []
         for (wanted, other), (words, *place_m) in ((each, thing) for each in sought for thing in self.things):
             range_m, bearing_rad = view.pose.distance_to(place_m), view.pose.bearing_to(place_m)

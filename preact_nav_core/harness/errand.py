@@ -49,7 +49,8 @@ class Errand:
         if progress.wanted is None and picture is None:
             return None
         earlier = self._map.album.views if self._is_new_step and progress.may_lie_anywhere else ()
-        return Search(progress.wanted, picture, self._map.places.revisit(pose), progress.others, earlier)
+        revisit = self._map.places.revisit(pose)
+        return Search(progress.wanted, picture, revisit, progress.others, earlier, progress.counts)
 
     def update(self, pose: Pose) -> None:
         """Call it once the map is up to date."""
@@ -81,9 +82,15 @@ class Errand:
         thing = self._progress.step.thing
         if arrival.rival is None or thing is None:
             return ""
+        away_m = pose.distance_to(arrival.rival.position_m)
+        if thing.ordinal:
+            return (
+                f"The goal is ambiguous: this is {echo_thing(thing)}, unless the shop {away_m:.0f} m back is one too. "
+                "Its trade could not be read. Give the name, or a neighbour."
+            )
         return (
-            f"The goal is ambiguous: {echo_thing(thing)} fits this place, and one "
-            f"{pose.distance_to(arrival.rival.position_m):.0f} m away as well. Add its side, its order or a neighbour."
+            f"The goal is ambiguous: {echo_thing(thing)} fits this place, and one {away_m:.0f} m away as well. "
+            "Add its side, its order or a neighbour."
         )
 
     def shortened(self, action: Action | None) -> Action | None:

@@ -56,7 +56,7 @@ def echo_thing(thing: Thing) -> str:
 
 
 def _article(thing: Thing) -> str:
-    if thing.is_any:
+    if thing.is_any and not thing.ordinal:
         return "any"
     is_proper = thing.kind in ("", "home") or thing.words.startswith(f"{thing.name.lower()}'s")
     is_proper = is_proper or bool(thing.number and thing.words.endswith(thing.number.lower()))
@@ -77,6 +77,8 @@ def _ordinal(thing: Thing) -> str:
         return ""
     if thing.is_junction and thing.words.startswith(f"{ordinal} "):
         return "next"
+    if thing.is_any and ordinal == 1:
+        return "nearest"
     ending = "th" if ordinal // 10 == 1 else {1: "st", 2: "nd", 3: "rd"}.get(ordinal % 10, "th")
     return _ORDINALS.get(ordinal, f"{ordinal}{ending}")
 

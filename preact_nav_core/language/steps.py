@@ -35,7 +35,7 @@ class Thing:
     exclusions: tuple["Thing", ...] = ()  # what it must not be: another colour, kind or name
     is_junction: bool = False  # a corner, an intersection, or the lights at one: found in the costmap
     owner: str = ""  # "my", "my friend's": no camera can check it
-    is_any: bool = False  # any one of its kind will do: "a bench". Not so for what a view or a remark describes.
+    is_any: bool = False  # any one of its kind will do: "a bench", "the nearest". Not what a view describes.
 
 
 @dataclass(frozen=True)

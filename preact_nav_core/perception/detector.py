@@ -19,6 +19,7 @@ from preact_nav_core.perception.scene import scene_of
 from preact_nav_core.perception.shots import Shot, Spot, range_of
 from preact_nav_core.perception.signs import Read, detections_of, fit_of, read_signs
 from preact_nav_core.perception.spots import SCENE_COLUMNS, THING_M, band_of, in_plain_view, standing_out
+from preact_nav_core.perception.trades import fronts_of
 from preact_nav_core.perception.vocabulary import Synonyms
 
 if TYPE_CHECKING:
@@ -58,6 +59,8 @@ class Detector:
                 spots.append(again)
             detections += self._detect(thing, shot, spots, self._signs(view, shot) if thing.on_signs else ())
             recalled += self._recall(thing, search.earlier)
+        if search.counts and (read := things[0].on_signs) and not (read.name or read.number):
+            detections += fronts_of(shot, self._signs(view, shot), self._embedder)
         detections = list(given_to_the_better_fit(detections, search.wanted))
         return replace(ground, detections=tuple(detections), view=view, recalled=tuple(recalled))
 

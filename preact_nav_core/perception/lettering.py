@@ -18,7 +18,7 @@ _STEM_LETTERS = 4
 _SURE, _LEGIBLE = 0.95, 0.85  # the reader's own confidence
 _LEGIBLE_NUMBER, _TELLING = -0.1, 1.2  # bricks are read as digits, so one doubtful digit needs a second reading
 ANOTHER_NUMBER = -3.5
-_TRADE = 2.5  # a bakery's name fits one place, but BAKERY is also written in a supermarket's window
+TRADE = 2.5  # a bakery's name fits one place, but BAKERY is also written in a supermarket's window
 
 _PREMISES = ("shop", "store", "restaurant", "bar", "room", "agency", "salon", "place", "building", "house", "office")
 _NUMBER = re.compile(r"(?:no\.?|nr\.?|#)? ?(\d{1,5}[a-z]?)\.?")
@@ -59,8 +59,15 @@ def trade_fit(kind: str, text: str) -> float | None:
         and not _ELSEWHERE.search(text.lower())
         and all(any(_shows(word, each) for each in words) for word in wanted)
     ):
-        return _TRADE
+        return TRADE
     return None
+
+
+def telling_words(text: str, confidence: float) -> list[str]:
+    """Those that may say what the place behind a sign is."""
+    if confidence < _LEGIBLE or _ELSEWHERE.search(text.lower()):
+        return []
+    return [word for word in _words(text) if word.isalpha() and len(word) >= _STEM_LETTERS]
 
 
 def _shows(wanted: str, word: str) -> bool:

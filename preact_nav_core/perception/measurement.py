@@ -102,6 +102,7 @@ class Search:
     revisit: Revisit | None = None
     others: tuple[Appearance, ...] = ()  # its neighbours, and what the next step is about
     earlier: tuple[View, ...] = ()  # to be searched as well, when a step begins
+    counts: bool = False  # whether it matters which like things come before the one that is wanted
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,11 +47,17 @@ def read_signs(shot: Shot, read: Read) -> tuple[Sign, ...]:
 def detections_of(shot: Shot, signs: Sequence[Sign], wanted: Appearance) -> Iterator[Detection]:
     for sign in signs:
         log_odds = fit_of(sign, wanted)
-        if log_odds is not None and (area := window(shot.camera, sign.position_m, _PICTURE_M)):
-            estimate = Range(math.hypot(*sign.position_m[:2]), sign.range_variance_m2, sign.range_source)
-            left, top, right, bottom = np.rint(np.tile(shot.rgb.shape[1::-1], 2) * sign.box).astype(int).tolist()
-            detection = shot.detection(sign.position_m, estimate, area, log_odds)
-            yield replace(detection, text=sign.text, box_px=(left, top, right, bottom))
+        if log_odds is not None and (detection := detection_at(shot, sign, log_odds)):
+            yield detection
+
+
+def detection_at(shot: Shot, sign: Sign, log_odds: float) -> Detection | None:
+    if not (area := window(shot.camera, sign.position_m, _PICTURE_M)):
+        return None
+    estimate = Range(math.hypot(*sign.position_m[:2]), sign.range_variance_m2, sign.range_source)
+    left, top, right, bottom = np.rint(np.tile(shot.rgb.shape[1::-1], 2) * sign.box).astype(int).tolist()
+    detection = shot.detection(sign.position_m, estimate, area, log_odds)
+    return replace(detection, text=sign.text, box_px=(left, top, right, bottom))
 
 
 def fit_of(sign: Sign, wanted: Appearance) -> float | None:

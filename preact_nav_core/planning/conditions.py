@@ -16,6 +16,7 @@ from preact_nav_core.mapping.places import Places
 from preact_nav_core.observation import Sighting
 from preact_nav_core.perception.appearance import appearance_of
 from preact_nav_core.perception.measurement import LOCATED_M2
+from preact_nav_core.perception.trades import ANY_FRONT, ANY_TRADE
 from preact_nav_core.planning.course import Course
 from preact_nav_core.planning.street import is_across, right_of_m, street_axis
 from preact_nav_core.settings.navigation import HarnessSettings
@@ -85,6 +86,20 @@ class Conditions:
             return all_of([verdicts[place.id], *before, is_counted or None])
 
         return fits
+
+    def unread_fronts(self, place: Sighting) -> list[Sighting]:
+        """The shops between the start and this place, on its side of the road, that may belong in its count."""
+        if (course := self._course) is None or self._thing.is_any:
+            return []
+        explained = [*self._likely(self._map.places), *self._likely(self._map.places_of(ANY_TRADE))]
+        first_m, last_m = course.along_m(self._start.position_m) + _COUNTED_FROM_M, course.along_m(place.position_m)
+        return [
+            front
+            for front in self._likely(self._map.places_of(ANY_FRONT))
+            if first_m < course.along_m(front.position_m) < last_m and not front.guessed
+            if abs(course.right_m(front.position_m) - course.right_m(place.position_m)) < _IN_LINE_M
+            if all(math.dist(front.position_m, each.position_m) > _ITS_OWN_SIGN_M for each in explained)
+        ]
 
     def _may_be_aside(self, thing: Thing, guess: Sighting) -> bool:
         """A guess that is plainly on the other side is not worth crossing the road for."""

@@ -25,7 +25,7 @@ class Arrival(NamedTuple):
     arrived: bool
     score: float
     picture: Image | None = None  # of the place that was taken for the goal
-    rival: Sighting | None = None  # another place that fits as well, so that the goal is ambiguous
+    rival: Sighting | None = None  # another place that fits as well, or may, so that the goal is ambiguous
 
 
 class GoalChecker:
@@ -98,6 +98,8 @@ class GoalChecker:
             if not any(self._rivals_of(each, places) for each in waiting):
                 places.defer(())
             return arrival
+        if unread := self._progress.unread_fronts(here):
+            return Arrival(False, 0.0, rival=unread[0])
         rivals = self._rivals_of(here, places)
         if not rivals:
             return arrival

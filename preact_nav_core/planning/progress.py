@@ -35,6 +35,7 @@ class Progress:
         self._course: Course | None = None
         self._start: Pose | None = None  # where this leg began
         self._from_m: Floats | None = None  # the place at which the leg before ended, unless that was a stop
+        self._conditions: Conditions | None = None  # of the last decision
         self._visited: list[tuple[Appearance | None, Floats]] = []
 
     @property
@@ -137,7 +138,7 @@ class Progress:
         if (thing := self._thing) is None:
             return
         assert self._start
-        conditions = Conditions(self._settings, thing, known, pose, self._start, self.course)
+        conditions = self._conditions = Conditions(self._settings, thing, known, pose, self._start, self.course)
 
         def fits(place: Sighting, first_seen_from_m: Floats) -> bool | None:
             return all_of([self._is_in_order(place), conditions.are_met(place, first_seen_from_m)])
@@ -145,6 +146,9 @@ class Progress:
         known.places.judge(fits)
         if thing.ordinal:
             known.places.judge(conditions.is_nth(thing.ordinal))
+
+    def unread_fronts(self, place: Sighting) -> list[Sighting]:
+        return self._conditions.unread_fronts(place) if self._conditions else []
 
     def advance(self, pose: Pose, place_m: tuple[float, float]) -> None:
         """The leg was finished at this place."""

@@ -13,6 +13,7 @@ from preact_nav_core.assembly import check_words
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Pose
 from preact_nav_core.geometry.free_space import Cell, cell_centres_m
+from preact_nav_core.perception.trades import ANY_FRONT, ANY_TRADE
 from preact_nav_core.planning.street import street_axis
 from preact_nav_core.policies.straight import Straight
 from preact_nav_core.runs import snapshot
@@ -127,6 +128,23 @@ def test_finishing_a_step_is_what_the_assessment_reports():
     street.drive("Turn right at the junction and stop at the gate")
     assert "turn right at the junction" in street.decisions[0].context.subgoal.intent
     assert any(each.feedback and "The step is done: turn right" in each.feedback.reason for each in street.decisions)
+
+
+@pytest.mark.parametrize(
+    ("place_m", "signs", "outcome"),
+    [
+        ((13, -1.8), [ANY_FRONT], "ambiguous"),
+        ((13, -1.8), [ANY_FRONT, ANY_TRADE], "stopped"),
+        ((7, -1.8), [ANY_FRONT], "stopped"),  # of the first one that was counted
+        ((13, 7), [ANY_FRONT], "stopped"),
+        ((26, -1.8), [ANY_FRONT], "stopped"),
+    ],
+)
+def test_a_count_is_unsure_past_a_shop_whose_trade_was_not_read(place_m, signs, outcome):
+    street = Street(*TWINS, *((each.subject, *place_m) for each in signs))
+    ending = street.drive("the second gate")
+    assert (ending.outcome, "could not be read" in ending.reason) == (outcome, outcome == "ambiguous")
+    assert street.trail[-1].distance_to(TWINS[1][1:]) < 3
 
 
 SIDE_BY_SIDE = ("gate", 10, -1.8), ("gate", 16.5, -1.8)

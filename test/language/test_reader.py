@@ -34,7 +34,7 @@ def goal_of(text):
         ("go to one of the two doors", Thing("door", "door", is_any=True)),
         ("find any cafe", Thing("cafe", "cafe", is_any=True)),
         ("There is a bench. Stop by it.", BENCH),
-        ("the closest bench", Thing("bench", "bench", ordinal=1)),
+        ("the closest bench", Thing("bench", "bench", ordinal=1, is_any=True)),
         ("go to no 14", Thing("number 14", number="14")),
         ("go to marks & hall", Thing("marks & hall", name="marks & hall")),
         ("Marks & Hall", Thing("marks & hall", name="Marks & Hall")),

@@ -94,6 +94,7 @@ def _noun(cursor: Cursor) -> Thing | None:
     cursor.take("(?<=that )other")
     if cursor.sees("other|same|previous|usual|wrong|correct"):
         return None  # it points at something that was not said
+    is_nearest = bool(cursor.sees("nearest|closest"))
     ordinal = read_ordinal(cursor)
     before_count = cursor.at
     is_of_many = bool(ordinal and cursor.take(_OF_THEM))
@@ -122,7 +123,8 @@ def _noun(cursor: Cursor) -> Thing | None:
         thing = one_of(thing)
     if ordinal and thing.kind in ("street", "road", "turn"):
         thing = replace(thing, is_junction=True)
-    is_any = article in ("a", "an", "any", "some") and not (ordinal or thing.is_junction or thing.number)
+    is_any = is_nearest or (article in ("a", "an", "any", "some") and not ordinal)
+    is_any &= not (thing.is_junction or thing.number)
     return replace(thing, ordinal=ordinal, side=side, owner=owner, is_any=is_any)
 
 
