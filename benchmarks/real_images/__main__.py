@@ -1,7 +1,8 @@
 """Scores perception on labelled photographs, as `preact-nav look` sees them but with each case's own camera.
 
-python benchmarks/real_images FOLDER [objects signs ground range] [--part PART] [--save DIR] [--set KEY=VALUE ...]
+python benchmarks/real_images FOLDER [JOB ...] [--part PART] [--save DIR] [--set KEY=VALUE ...]
 
+The jobs are objects, other-kinds, signs, ground and range.
 Half of the photographs, by hash, are held out. Develop on the rest, which is the default part.
 """
 
@@ -11,6 +12,7 @@ import math
 import time
 from collections import defaultdict
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -26,12 +28,13 @@ from preact_nav_core.perception.perceiver import Perceiver
 from preact_nav_core.pictures import jpeg
 from preact_nav_core.settings import load_settings
 
-JOBS = ("objects", "signs", "ground", "range")
+JOBS = ("objects", "other-kinds", "signs", "ground", "range")
 
 
 def goal_rows(job, cases, settings, perceiver):
     """Yields a name, rows and an overlay for each photograph, as `space_rows` does."""
-    for _, group in groupby(sorted(cases, key=lambda case: case["image"]), key=lambda case: case["image"]):
+    photograph = itemgetter("folder", "image")
+    for _, group in groupby(sorted(cases, key=photograph), key=photograph):
         own = list(group)
         [frame] = frames_of(own[0])
         space, findings = look_at(frame, [case["goal"] for case in own], settings, read_instruction, perceiver)
@@ -85,7 +88,7 @@ def main():
     settings = load_settings("cpu", arguments.pairs)
     perceiver = Perceiver(settings)
     for job in arguments.jobs or JOBS:
-        score(job, cases_of(arguments.folder / job, arguments.part), settings, perceiver, arguments.save)
+        score(job, cases_of(arguments.folder, job, arguments.part), settings, perceiver, arguments.save)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,12 @@
-"""Labelled photographs: a folder for each job, with its images and a cases.jsonl."""
+"""Labelled photographs: a folder for each job, with its images and a cases.jsonl.
+
+The job `other-kinds` has no folder. Its cases are model-labelled, lie beside this file, and use the others' images.
+"""
 
 import hashlib
 import json
 import math
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,10 +15,31 @@ from preact_nav_core.geometry import Camera, Mount, Pose
 from preact_nav_core.observation import Depth, Frame
 
 
-def cases_of(folder, part):
+def cases_of(root, job, part):
     """`part` is development, held-out or all. Every case of one photograph is in the same part."""
-    cases = [json.loads(line) | {"folder": folder} for line in (folder / "cases.jsonl").read_text().splitlines()]
+    cases = _other_kinds(root) if job == "other-kinds" else _own_cases(root / job)
     return [case for case in cases if part == "all" or _is_held_out(case) == (part == "held-out")]
+
+
+def _lines(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def _own_cases(folder):
+    return [case | {"folder": folder} for case in _lines(folder / "cases.jsonl")]
+
+
+def _other_kinds(root):
+    cases = _lines(Path(__file__).with_name("other_kinds.jsonl"))
+    cameras = {
+        (name, own["image"]): own["camera"]
+        for name in {case["folder"] for case in cases}
+        for own in _own_cases(root / name)
+        if not own.get("crop")
+    }
+    return [
+        case | {"folder": root / case["folder"], "camera": cameras[case["folder"], case["image"]]} for case in cases
+    ]
 
 
 def _is_held_out(case):

@@ -6,7 +6,7 @@ import numpy as np
 from cases import camera_of, share
 
 FOLLOWS, STOPS, UNCHECKED = 0.25, 0.5, 0.75  # the product drives to it; stops at it; does not ask the VLM
-SLACK_DEG = {"objects": 2.0, "signs": 5.0}  # a shop front is wider than its name
+SLACK_DEG = {"objects": 2.0, "other-kinds": 2.0, "signs": 5.0}  # a shop front is wider than its name
 
 
 def on_target(case, column, job):
