@@ -16,9 +16,21 @@ with needs_extra("models"):
     import torch
     import transformers
 
-# Others take these two from here, so that a missing extra is named in one place.
-__all__ = ["Placement", "assets_folder", "placement", "pretrained", "shared", "torch", "transformers"]
+# Others take these libraries from here, so that a missing extra is named in one place.
+__all__ = [
+    "Placement",
+    "assets_folder",
+    "huggingface_hub",
+    "placement",
+    "pretrained",
+    "shared",
+    "torch",
+    "transformers",
+]
 
+# A huge HF_HUB_ETAG_TIMEOUT, set to mean "for ever", overflows the poll in httpcore2 2.19.
+_DAY_S = 86_400
+huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT = min(huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT, _DAY_S)
 
 _loading = threading.RLock()
 _loaded: dict[tuple[object, ...], Any] = {}

@@ -2,8 +2,7 @@
 
 import sys
 
-from huggingface_hub import snapshot_download
-
+from preact_nav_core.devices import huggingface_hub
 from preact_nav_core.perception.perceiver import Perceiver
 from preact_nav_core.settings import load_settings
 
@@ -12,7 +11,7 @@ names = [value for key, value in settings.flat().items() if key.startswith("perc
 for name in [*names, settings.reasoner.model]:
     print(f"Fetching {name}", flush=True)
     try:
-        snapshot_download(
+        huggingface_hub.snapshot_download(
             name, allow_patterns=["*.json", "*.jinja", "*.model", "*.safetensors", "*.txt"], ignore_patterns=["*/*"]
         )
     except Exception as error:  # noqa: BLE001 - the hub's client raises many kinds

@@ -4,10 +4,10 @@ import re
 import sys
 from pathlib import Path
 
+from preact_nav_core.devices import huggingface_hub
 from preact_nav_core.errors import PreactError, needs_extra
 
 with needs_extra("models"):
-    import huggingface_hub
     import pooch
 
 
