@@ -1,4 +1,4 @@
-"""Image folders and data sets to ROS 2 bags."""
+"""Videos, image folders and data sets to ROS 2 bags."""
 
 import io
 import tempfile
@@ -16,10 +16,12 @@ from preact_nav_core.recordings.sources import citywalker, urbannav
 from preact_nav_core.recordings.sources.calibration import camera_of
 from preact_nav_core.recordings.sources.clip import Clip, Options
 from preact_nav_core.recordings.sources.folder import read_folder
+from preact_nav_core.recordings.sources.video import read_video
+from preact_nav_core.recordings.video.decoding import is_video
 from preact_nav_core.recordings.write_errors import writing
 from preact_nav_core.recordings.writer import BagWriter, require_unused
 
-__all__ = ["Conversion", "Options", "convert"]
+__all__ = ["Conversion", "Options", "convert", "is_video"]
 
 _TF = "tf2_msgs/msg/TFMessage"
 _OPTICAL = "camera_optical_frame"
@@ -50,15 +52,14 @@ def convert(
     on_frame: Callable[[str], None] = lambda _: None,
 ) -> Conversion:
     """One sequence becomes the bag `out`. A data set becomes a bag for each clip in the folder `out`."""
-    if not source.is_dir():
-        raise PreactError(f"{source} is not a folder. Give images with a pose file, or UrbanNav or CityWalker data.")
+    if not (source.is_dir() or is_video(source)):
+        raise PreactError(
+            f"{source} is not a folder or a video. "
+            "Give an .mp4 or .mov file, images with a pose file, or UrbanNav or CityWalker data."
+        )
     if out.suffix != ".mcap" and out.suffix.lower() in (".mcap", ".bag", ".db3"):
         raise PreactError(f"{out} cannot be written: only MCAP is. Give a folder, or a name that ends in .mcap.")
     require_unused(out)
-    # With a pose file named, the folder is only a folder of images, whatever else it holds.
-    readers = (
-        {} if options.poses else urbannav.clip_readers(source, options) or citywalker.clip_readers(source, options)
-    )
     done = Conversion()
 
     def add(clip: Clip, bag: Path, label: str) -> None:
@@ -67,6 +68,16 @@ def convert(
         _write(clip, bag, options, on_frame)
         done.count(clip)
 
+    if is_video(source):
+        out.resolve().parent.mkdir(parents=True, exist_ok=True)
+        # Beside the bag, on the disk that was chosen to hold these frames.
+        with writing(out), tempfile.TemporaryDirectory(prefix=".frames_", dir=out.resolve().parent) as scratch:
+            add(read_video(source, options, Path(scratch), on_frame), out, "")
+        return done
+    # With a pose file named, the folder is only a folder of images, whatever else it holds.
+    readers = (
+        {} if options.poses else urbannav.clip_readers(source, options) or citywalker.clip_readers(source, options)
+    )
     if not readers or urbannav.is_clip(source):
         clip = readers.popitem()[1]() if readers else read_folder(source, options)
         with writing(out):
@@ -88,7 +99,7 @@ def convert(
 
 def _write(clip: Clip, out: Path, options: Options, on_frame: Callable[[str], None]) -> None:
     """The bag gets its name only when it is whole."""
-    camera = camera_of(clip, *_picture(clip.images[0])[2], options)
+    camera = clip.camera or camera_of(clip, *_picture(clip.images[0])[2], options)
     out = out.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".converting_", dir=out.parent) as scratch:

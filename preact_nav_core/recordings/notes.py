@@ -21,6 +21,7 @@ class Notes(BaseModel):
     assumptions: list[str] = []
     metres_per_unit: float = 1.0  # what the source's positions were multiplied by
     assumed_speed_mps: float | None = None  # if that scale rests on a mean speed
+    breaks_s: list[float] = []  # stamps at which estimated poses begin anew, after tracking was lost
     labels: list[Label] = []
     route: list[tuple[float, float, float]] = []  # stamp, x, y; beside labels, so that listing episodes reads no more
 

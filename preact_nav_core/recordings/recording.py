@@ -56,9 +56,8 @@ class Recording:
         by_header = self._align([*sensors, poses.stream], self._joints)
         self._poses = history_of(poses, self.odometer)
         self.odometry_frame = self.odometer.frame
-        self.trajectory = trajectory_of(
-            self._camera, poses, self._poses, replay.max_skew_s, self.notes.scale_at(replay.walking_speed_mps)
-        )
+        scale = self.notes.scale_at(replay.walking_speed_mps)
+        self.trajectory = trajectory_of(self._camera, poses, self._poses, replay.max_skew_s, scale, self.notes.breaks_s)
 
         self._info = topics.calibration_of(streams, self._camera)
         self._depth_info = extra_topics.depth_calibration(streams, self._sensors.get("depth"), self._info)

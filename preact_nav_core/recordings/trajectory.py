@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -19,6 +20,7 @@ from preact_nav_core.recordings.topics import PoseSource
 # A step is impossible if it is longer than this slack, plus its time at a speed far above the recording's usual.
 _SLACK_M, _SLACK_RAD = 0.5, 1.0
 _FASTEST_MPS, _FASTEST_RADPS = 3.0, 6.0
+_STAMP_ROUNDING_S = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +41,15 @@ class Trajectory:
         return Pose(x_m, y_m, float(self.yaws_rad[index]))
 
 
-def trajectory_of(camera: Stream, source: PoseSource, history: PoseHistory, skew_s: float, scale: float) -> Trajectory:
-    """Adds to the bag's warnings whatever it leaves out."""
+def trajectory_of(
+    camera: Stream, source: PoseSource, history: PoseHistory, skew_s: float, scale: float, breaks_s: Sequence[float]
+) -> Trajectory:
+    """Adds to the bag's warnings whatever it leaves out. A break is a jump that the poses do not show."""
     warnings = camera.bag.warnings
     stamps_s, *columns = history.columns
-    jumps = _jumps(stamps_s, *columns)
+    before_breaks = np.searchsorted(stamps_s, np.array(breaks_s) - _STAMP_ROUNDING_S) - 1
+    is_inside = (before_breaks >= 0) & (before_breaks < len(stamps_s) - 1)  # the bag may have been cut since
+    jumps = np.union1d(_jumps(stamps_s, *columns), before_breaks[is_inside])
     # Sparse poses are interpolated, but a gap much longer than their period is not bridged.
     tolerance_s = max(skew_s, float(np.median(np.diff(stamps_s)))) if len(stamps_s) > 1 else skew_s
     rows = np.full((len(camera), 3), np.nan)

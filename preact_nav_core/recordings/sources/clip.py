@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from preact_nav_core.errors import PreactError
-from preact_nav_core.geometry import Floats, Pose
+from preact_nav_core.geometry import Camera, Floats, Pose
 from preact_nav_core.recordings.notes import Notes
 
 WALKER_HEIGHT_M = 1.6
@@ -57,6 +57,7 @@ class Clip:
     notes: Notes
     calibration: Path | None = None
     warnings: list[str] = field(default_factory=list)
+    camera: Camera | None = None  # if the poses could not be had without it
 
     @property
     def route(self) -> list[tuple[float, float, float]]:
@@ -64,4 +65,4 @@ class Clip:
 
 
 def _flag(name: str) -> str:
-    return "--" + name.partition("_")[0]
+    return "--trust-poses" if name == "trust_poses" else "--" + name.partition("_")[0]
