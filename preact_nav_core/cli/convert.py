@@ -7,7 +7,7 @@ import typer
 
 
 def convert(
-    source: Annotated[Path, typer.Argument(help="Images with a pose file, or UrbanNav or CityWalker data.")],
+    source: Annotated[Path, typer.Argument(help="A video, images with a pose file, or UrbanNav or CityWalker data.")],
     out: Annotated[Path, typer.Argument(help="A new folder, or a file ending in .mcap.")],
     poses: Annotated[Path | None, typer.Option(metavar="FILE", help="CSV, TUM or KITTI poses.")] = None,
     calibration: Annotated[
@@ -18,7 +18,9 @@ def convert(
     ] = None,
     fov: Annotated[float | None, typer.Option(metavar="DEG", help="Horizontal field of view.")] = None,
     height: Annotated[float | None, typer.Option(metavar="M", help="Camera height above the ground.")] = None,
-    pitch: Annotated[float | None, typer.Option(metavar="DEG", help="Downward tilt, added to the poses' own.")] = None,
+    pitch: Annotated[
+        float | None, typer.Option(metavar="DEG", help="Downward tilt, added to a pose file's own.")
+    ] = None,
     rate: Annotated[float | None, typer.Option(metavar="HZ", help="Frames a second, in place of any times.")] = None,
     scale: Annotated[float | None, typer.Option(metavar="M", help="Metres per unit of the poses.")] = None,
     goal: Annotated[str, typer.Option(metavar="TEXT", help="Describes the place where the images end.")] = "",
@@ -27,7 +29,7 @@ def convert(
         bool, typer.Option("--trust-poses", help="Accept headings and speeds that disagree with the travel.")
     ] = False,
 ) -> None:
-    """Turn a data set or an image folder into rosbag2 MCAP."""
+    """Turn a video, a data set or an image folder into rosbag2 MCAP."""
     from preact_nav_core.cli.progress import ProgressBar
     from preact_nav_core.observation import Goal
     from preact_nav_core.recordings import convert as converter

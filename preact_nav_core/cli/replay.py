@@ -1,6 +1,7 @@
 """`preact-nav replay`."""
 
 import json
+import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,16 +13,21 @@ from preact_nav_core.errors import PreactError
 
 if TYPE_CHECKING:
     from preact_nav_core.harness.records import Decision
+    from preact_nav_core.recordings.convert import Options
 
 
 def replay(
-    recording: Annotated[Path, typer.Argument(help="A bag with a camera and poses.")],
+    context: typer.Context,
+    recording: Annotated[Path, typer.Argument(help="A bag with a camera and poses, or a video.")],
     out: Out,
     goal: Annotated[str, typer.Option(metavar="TEXT", help="The goal. Default: the bag's first label.")] = "",
     position: GoalPosition = None,
     frame: GoalFrame = "",
     image: GoalImage = None,
     max_decisions: Annotated[int | None, typer.Option(min=1, metavar="N", help="Default: to the end.")] = None,
+    fov: Annotated[float | None, typer.Option(metavar="DEG", help="A video's horizontal field of view.")] = None,
+    height: Annotated[float | None, typer.Option(metavar="M", help="A video's height above the ground.")] = None,
+    pitch: Annotated[float | None, typer.Option(metavar="DEG", help="A video's mean downward tilt.")] = None,
     profile: Profile = "cpu",
     pairs: Pairs = None,
     live: Live = False,
@@ -37,6 +43,7 @@ def replay(
     if out.is_dir() and out.resolve() == recording.resolve():
         raise PreactError(f"{out} is the recording, which the run's bag would become part of. Give --out a new folder.")
 
+    from preact_nav_core.recordings.convert import Options, is_video
     from preact_nav_core.recordings.recording import Recording
     from preact_nav_core.recordings.write_errors import writing
     from preact_nav_core.report.writer import RunWriter
@@ -44,8 +51,17 @@ def replay(
     from preact_nav_core.runs.folder import OPEN_LOOP, replacing
     from preact_nav_core.worlds.replay.open_loop import OpenLoop
 
+    bag, camera = recording, Options(fov_deg=fov, height_m=height, pitch_deg=pitch)
+    if not is_video(recording):
+        camera.refuse("a bag", "fov_deg", "height_m", "pitch_deg")
+    elif asked is None:
+        raise PreactError(f"The video {recording} has no goal of its own. Give --goal, --position or --image.")
+    else:
+        bag = Path(context.with_resource(tempfile.TemporaryDirectory(prefix="preact_nav_")), "video.mcap")
+        _convert_video(recording, bag, camera)
+
     with ProgressBar("Reading the recording") as progress:
-        opened = Recording(recording, settings)
+        opened = Recording(bag, settings)
         run = OpenLoop(opened, settings, asked, frame, max_decisions)
         for line in (
             *(f"Assumed {each}" for each in opened.notes.assumptions),
@@ -79,3 +95,10 @@ def replay(
                 f"{errors['aoe_deg']:.1f} degrees, {errors['ade_m']:.2f} m (means over {errors['samples']} decisions)"
             )
     typer.echo(f"Report: {writer.report_path}")
+
+
+def _convert_video(video: Path, bag: Path, camera: "Options") -> None:
+    from preact_nav_core.recordings.convert import convert
+
+    with ProgressBar("Estimating poses") as progress:
+        convert(video, bag, camera, lambda text: progress.say(f"Warning: {text}"), progress.advance)
