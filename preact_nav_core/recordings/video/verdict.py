@@ -4,6 +4,8 @@ from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Floats
 from preact_nav_core.recordings.video.route import Route
@@ -11,8 +13,8 @@ from preact_nav_core.recordings.video.tracking import BLANK, DARK, SUDDEN
 
 NO_GROUND = "without ground that could be measured"
 ROUGH = (
-    "poses: estimated from the video, and rough. Expect distances to be off by about 10%, more if the height or the "
-    "field of view is wrong, and the heading to drift by a few degrees in 25 m"
+    "poses: estimated from the video, and rough. Unless the height and the field of view were measured, expect "
+    "distances to be off by 10% or more, and the heading by 5 to 10 degrees within 30 m"
 )
 
 _REMEDIES = {
@@ -22,6 +24,7 @@ _REMEDIES = {
     NO_GROUND: "Keep the ground ahead in the lower third of the picture, and check the field of view (--fov).",
 }
 _LEAST_TRACKED = 0.5
+_LONGEST_GAP_S = 1.1  # beyond it, two frames share so little ground that a wrong length fits it
 _SHORTEST_LOSS_S = 0.5  # at the start or the end, where a finger on the button shakes the phone
 _MOST_LISTED = 10
 _WELL_MEASURED = 0.8
@@ -30,6 +33,10 @@ Faults = list[tuple[float, str]]
 
 
 def require_tracked(path: Path, routes: list[Route], faults: Faults, times_s: Floats) -> None:
+    if len(times_s) > 1 and (gap_s := np.median(np.diff(times_s))) > _LONGEST_GAP_S:
+        raise PreactError(
+            f"{path} could not be tracked: its frames are {gap_s:.1f} s apart. Film at 10 frames a second or more."
+        )
     tracked = sum(len(route.shots) for route in routes) / len(times_s)
     if tracked >= _LEAST_TRACKED:
         return
@@ -37,7 +44,7 @@ def require_tracked(path: Path, routes: list[Route], faults: Faults, times_s: Fl
         raise PreactError(f"{path} is too short to track: {times_s[-1] - times_s[0]:.1f} s. Give a longer video.")
     cause = _usual_cause(faults)
     raise PreactError(
-        f"{path} could not be tracked: only {tracked:.0%} of it was, and the rest is mostly {cause}. {_REMEDIES[cause]}"
+        f"{path} could not be tracked: {1 - tracked:.0%} of it is lost, and is mostly {cause}. {_REMEDIES[cause]}"
     )
 
 
