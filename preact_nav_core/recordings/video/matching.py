@@ -19,7 +19,7 @@ def corners(grey: Image) -> Floats:
     cells = rows // _CELL_PX * grey.shape[1] + columns // _CELL_PX
     order = np.lexsort((-strength[rows, columns], cells))
     ranks = np.arange(len(order)) - np.searchsorted(cells[order], cells[order])
-    return np.column_stack([columns, rows])[order[ranks < _CORNERS_PER_CELL]].astype(float)
+    return np.asarray(np.column_stack([columns, rows])[order[ranks < _CORNERS_PER_CELL]], float)
 
 
 def followed(before: Image, after: Image, pixels: Floats) -> Floats:

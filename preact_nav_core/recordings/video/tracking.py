@@ -44,8 +44,9 @@ class Tracker:
 
     def __post_init__(self) -> None:
         self._step: Step | None = None
-        self._direction = np.array([0.0, 0.0, 1.0])
-        self._placed_pixels = np.empty((0, 2)), np.empty((0, 2))  # in the keyframe, and in the last shot placed
+        self._direction: Floats = np.array([0.0, 0.0, 1.0])
+        # In the keyframe, and in the last shot that was placed.
+        self._placed_pixels: tuple[Floats, Floats] = np.empty((0, 2)), np.empty((0, 2))
 
     def add(self, time_s: float, grey: Image, shot: Shot | None) -> None:
         """Frames that are no shot only carry the optical flow."""
@@ -113,7 +114,7 @@ class Tracker:
         turn, misses_px = two_views.turn(before, after, self.camera.fx)
         # Travel shows in the low part of the picture, which is nearest. A passer-by moves only a part of that.
         is_low = key_pixels[:, 1] >= np.percentile(key_pixels[:, 1], _LOW_PERCENTILE)
-        if max(turn.parallax_px, np.median(misses_px[is_low])) < (_STILL_PX if is_key else _STEP_PX):
+        if max(turn.parallax_px, float(np.median(misses_px[is_low]))) < (_STILL_PX if is_key else _STEP_PX):
             return turn
         return two_views.move(before, after, self.camera.fx, self._direction)
 

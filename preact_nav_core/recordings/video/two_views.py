@@ -38,7 +38,7 @@ def move(before: Floats, after: Floats, focal_px: float, last_direction: Floats)
     """None if too few of the rays, each (right, down, 1), agree on one motion."""
     guesses = [(turn(before, after, focal_px)[0].rotation, last_direction)]
     planes = after[:, :2].copy(), before[:, :2].copy()
-    essential, agree = cv2.findEssentialMat(*planes, np.eye(3), cv2.USAC_DEFAULT, 0.999, _INLIER_PX / focal_px)
+    essential, _ = cv2.findEssentialMat(*planes, np.eye(3), cv2.USAC_DEFAULT, 0.999, _INLIER_PX / focal_px)
     if essential is not None and essential.shape == (3, 3):
         first, second, offset = cv2.decomposeEssentialMat(essential)
         # The other rotation is half a turn about the line of travel.
