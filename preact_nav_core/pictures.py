@@ -33,3 +33,8 @@ def decode(data: bytes) -> Image | None:
     """None for a file that a power cut left empty or garbled."""
     bgr = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR) if data else None
     return None if bgr is None else np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
+
+
+def resized(image: Image, width: int, height: int) -> Image:
+    method = cv2.INTER_AREA if image.shape[1] > width else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(image, (width, height), interpolation=method), np.uint8)

@@ -43,7 +43,7 @@ def sim(out: Path, seed: int = DEMO_SEED, goal: str = "", *, live: bool = False)
     return [
         NodeSpec("sim", {"seed": seed, "goal": goal}),
         NodeSpec("follower"),
-        NodeSpec("harness", remappings=_SCORED),
+        NodeSpec("harness", {"harness.waits_at_roads": False}, _SCORED),
         *_helpers(out, "up sim", live, seed=seed),
     ]
 

@@ -25,6 +25,7 @@ from preact_nav_ros.sensors import Packet, Sensors
 _POLL_S = 0.1
 _PATIENCE_S = 1.5  # at an obstacle, before looking for another way: a person is often gone by then
 _SHADOW_STEP_M, _SHADOW_PERIOD_S = 1.0, 5.0
+_ASK_AGAIN_S = 2.0  # a request is lost while the follower restarts
 _HISTORY = 32
 _HAZARDS_FRESH_S = 1.5  # three of the follower's messages
 
@@ -37,13 +38,14 @@ class Links(NamedTuple):
     follower: Peer
     hazards: Peer
     waypoints: Any
+    wait_at_road: Callable[[], Any]  # asks the follower, from the node's thread
 
 
 class GoalWorld:
     """`observe` and `execute` run on the worker thread. `end` may come from any, and no path leaves after it."""
 
     def __init__(self, links: Links, episode: str) -> None:
-        self._node, self._sensors, self._follower, self._hazards, self._waypoints = links
+        self._node, self._sensors, self._follower, self._hazards, self._waypoints, self._ask_to_wait = links
         self._settings, self._episode = links.node.settings, episode
         self._ending: Ending | None = None
         self._changed = threading.Condition()
@@ -148,6 +150,18 @@ class RobotWorld(GoalWorld):
         was_paused = self._was_paused
         self.dropped = self.dropped or was_paused
         return was_paused
+
+    def wait_at_road(self) -> None:
+        resumes, asked_s = self.resumes, -math.inf
+
+        def is_over() -> bool:
+            nonlocal asked_s
+            if self.resumes == resumes and not self._paused and time.monotonic() - asked_s > _ASK_AGAIN_S:
+                asked_s = time.monotonic()
+                self._node.soon(self._ask_to_wait)
+            return self.resumes > resumes and not self._paused
+
+        self._wait(is_over)
 
     def held_by(self) -> str:
         return self._holdup.near(self._sensors.pose)

@@ -18,10 +18,11 @@ def small_models():
             _save()
             made.write("yes")
     models = f"perception.match_model={_FOLDER / 'siglip'}", f"perception.ground_model={_FOLDER / 'dinov2'}"
-    return *models, "perception.labels_from="
+    return *models, f"perception.surface_head={_FOLDER / 'pavement.npz'}", "perception.labels_from="
 
 
 def _save():
+    import numpy as np
     import torch
     import transformers
     from tokenizers import Tokenizer, models
@@ -34,3 +35,4 @@ def _save():
     siglip = transformers.SiglipModel(transformers.SiglipConfig(text_config=text, vision_config=_SIZES))
     siglip.save_pretrained(_FOLDER / "siglip")
     transformers.Dinov2Model(transformers.Dinov2Config(**_SIZES)).save_pretrained(_FOLDER / "dinov2")
+    np.savez(_FOLDER / "pavement.npz", weights=np.zeros((3 * _SIZES["hidden_size"], 4)), bias=[9.0, 0, 0, 0])

@@ -17,6 +17,7 @@ State = Literal["idle", "driving", "waiting", "aborted"]
 PERIOD_S = 0.05
 E_STOP = Fault("e_stop", "The e_stop is set. Publish false on e_stop to release it, then send a new goal.")
 PAUSED = Fault("paused", "The robot is paused. Go on with `preact-nav resume`.")
+AT_ROAD = "The robot waits at the edge of a road. When it is safe to go on, run `preact-nav resume`."
 INACTIVE = Fault("inactive", "The follower is not active.")
 HAZARDS = {
     "obstacle": "An obstacle is in the way.",

@@ -89,6 +89,9 @@ class PausableWorld(World, Protocol):
     def wait_out_pause(self) -> bool:
         """Wait while the robot is paused. Whether it has been since the last `observe`."""
 
+    def wait_at_road(self) -> None:
+        """Pause the robot, and wait until that ends."""
+
 
 class ScoredWorld(World, Protocol):
     """A world that knows the truth. Only scoring and reports may read it. Points are (x, y) in one frame."""
@@ -136,6 +139,9 @@ def navigate(world: World, harness: Harness, max_decisions: int, on_decision: Ca
                     world.execute(decision.released)
             finally:
                 on_decision(decision)  # after the release, so that recording never delays motion
+            if decision.is_at_road and harness.road_edge and isinstance(world, PausableWorld):
+                world.wait_at_road()
+                harness.road_edge.let_go(frame.pose)
             harness.prepare()
         return Ending("out_of_decisions", f"The goal was not reached in {max_decisions} decisions.")
     except EpisodeOver as over:

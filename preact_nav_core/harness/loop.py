@@ -15,6 +15,7 @@ from preact_nav_core.harness.errand import Errand
 from preact_nav_core.harness.memory import Memory, as_driven
 from preact_nav_core.harness.records import Attempt, Context, Decision, Feedback, Proposal
 from preact_nav_core.harness.release import ONLOOKING, Release, Use, release
+from preact_nav_core.harness.road_edge import RoadEdge
 from preact_nav_core.harness.seams import Anticipating, Perception, Policy, Reasoner, Sandbox
 from preact_nav_core.harness.trace import CancelCheck, Trace
 from preact_nav_core.language import Instruction, read_instruction
@@ -50,7 +51,8 @@ class Harness:
 
     `checkpoint` runs between stages, and raises to abandon the decision. `on_free_space` is given each measurement
     before the decision is made, as a guard that has only the camera lives on it. With `keep_map`, the robot is in
-    the same streets as for the last goal, and its odometry has not jumped since.
+    the same streets as for the last goal, and its odometry has not jumped since. A robot that waits at roads gives its
+    radius as `radius_at_roads_m`.
     """
 
     def __init__(
@@ -63,6 +65,7 @@ class Harness:
         on_free_space: Callable[[FreeSpace], None] = lambda _: None,
         *,
         keep_map: bool = False,
+        radius_at_roads_m: float | None = None,
     ) -> None:
         check_goal(goal, parts.policy)
         self.parts, self.settings, self.goal, self.use = parts, settings, goal, use
@@ -78,6 +81,7 @@ class Harness:
         else:
             parts.map.reset()
         self.errand = Errand(settings, goal, parts.read, parts.map)
+        self.road_edge = RoadEdge(parts.map.roadway, radius_at_roads_m) if radius_at_roads_m else None
         parts.policy.reset()
         if parts.reasoner:
             parts.reasoner.reset()
@@ -85,7 +89,7 @@ class Harness:
     def decide(self, frame: Frame, between: Sequence[Frame] = (), start: Start | None = None) -> Decision:
         """`start` may be given an action before the reply that supports it has ended. `released` overrules it."""
         trace = Trace(self._checkpoint)
-        early = EarlyRelease(start, trace)
+        early = EarlyRelease(start and (lambda action: start(self._short_of_roads(action))), trace)
 
         with trace.stage("perception"):
             measurement = self._perceive(frame)
@@ -107,7 +111,11 @@ class Harness:
             chosen = release(attempts, context, self.settings.mode, self.use, self._last_action)
         else:
             chosen = Release(proposal.action)
-        chosen = chosen._replace(action=self.errand.shortened(chosen.action))
+        action = self.errand.shortened(chosen.action)
+        is_at_road = bool(action and self.road_edge and self.road_edge.must_wait(action))
+        chosen = chosen._replace(action=action and self._short_of_roads(action))
+        if is_at_road:
+            chosen = chosen._replace(held=True, reason="a road or a crossing lies ahead")
 
         self._last = Decision(
             context=context,
@@ -125,6 +133,7 @@ class Harness:
             warnings=(*_failures(context), *trace.warnings),
             not_found=self.errand.check_search(frame.pose, frame.stamp_s),
             ambiguous=self.errand.why_ambiguous(frame.pose, arrival),
+            is_at_road=is_at_road,
             goal_picture=arrival.picture if arrival.arrived else None,
         )
         return self._last
@@ -143,16 +152,22 @@ class Harness:
     def _last_action(self) -> Action | None:
         return self._last.released if self._last else None
 
+    def _short_of_roads(self, action: Action) -> Action:
+        return self.road_edge.cut(action) if self.road_edge else action
+
     def _perceive(self, frame: Frame) -> Measurement:
         if self._last is None:
             self.parts.map.forget_what_is_old(frame.stamp_s)
         measurement = self.parts.perception.measure(frame, self.errand.search(frame.pose))
+        measurement = self.parts.map.roadway.add(measurement)
         self._on_free_space(measurement.free_space)
         return measurement
 
     def _update_map(self, measurement: Measurement) -> None:
         self.parts.map.update(measurement, self._last_action)
         self.errand.update(measurement.free_space.pose)
+        if self.road_edge:
+            self.road_edge.update(measurement.free_space.pose)
         places = self.parts.map.places
         if self.use in ONLOOKING and (sightings := places.sightings):
             _, forward_m = measurement.free_space.pose.to_local(sightings[0].position_m)

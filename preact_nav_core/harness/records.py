@@ -153,6 +153,7 @@ class Decision:
     warnings: tuple[str, ...] = ()
     not_found: str = ""  # why the search is over, if it is
     ambiguous: str = ""  # why it cannot choose between two places, if it cannot
+    is_at_road: bool = False  # the robot waits there to be let go
     goal_picture: Image | None = None  # on arrival, the best view of what was taken for the goal
 
     @property

@@ -8,6 +8,7 @@ from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.mapping.album import Album
 from preact_nav_core.mapping.costmap import Costmap
 from preact_nav_core.mapping.places import Places
+from preact_nav_core.mapping.roadway import Roadway
 from preact_nav_core.perception.appearance import Appearance
 from preact_nav_core.perception.measurement import Detection, Measurement
 from preact_nav_core.settings import Settings
@@ -28,6 +29,7 @@ class Map:
     def reset(self) -> None:
         """For another street, or after a jump of the odometry."""
         self.costmap, self.album = Costmap(), Album()
+        self.roadway = Roadway()
         self._updated_s = -math.inf
         self.begin_goal()
 

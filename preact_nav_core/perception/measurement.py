@@ -9,6 +9,7 @@ import numpy as np
 from preact_nav_core.geometry import Camera, Floats, Image, Mask, Pose
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.perception.appearance import Appearance
+from preact_nav_core.perception.roads import Roads
 from preact_nav_core.perception.scene import Scene
 
 # depth: the camera measured it. ground: from where the thing meets level ground in the picture.
@@ -112,3 +113,4 @@ class Measurement:
     doubtful: Mask | None = None  # cells that show a drop whose edge is not in view
     view: View | None = None
     recalled: tuple[Recollection, ...] = ()  # from the search's earlier views
+    roads: Roads | None = None

@@ -4,17 +4,22 @@ from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from preact_nav_core.geometry.free_space import Cell, FreeSpace
 from preact_nav_core.observation import Frame
 from preact_nav_core.perception.detector import Detector
+from preact_nav_core.perception.ground import GroundFinder
 from preact_nav_core.perception.level_ground import from_ground_labels
 from preact_nav_core.perception.measurement import Measurement, Search
 from preact_nav_core.perception.ranges import view_of
+from preact_nav_core.perception.roads import without_road
+from preact_nav_core.perception.surfaces import SurfaceHead, patches_of, surface_head
 from preact_nav_core.perception.vocabulary import BUILDINGS, OBJECTS, rivals
 from preact_nav_core.settings import Settings
 
 if TYPE_CHECKING:
-    from preact_nav_core.perception.ground import GroundFinder
+    from preact_nav_core.perception.dinov2 import PatchEncoder
     from preact_nav_core.perception.ocr import LineReader
     from preact_nav_core.perception.siglip import Embedder
 
@@ -33,7 +38,8 @@ class Perceiver:
         self._settings = settings
         # Then nothing reads the measurement but a guard that has only the camera.
         self._unread = settings.policy.name == "straight" and settings.harness.mode == "off"
-        self._ground: GroundFinder | None = None
+        self._reads_surfaces = not self._unread or settings.guard.range_source == "camera"
+        self._ground = GroundFinder()
         self._detector: Detector | None = None
 
     def load(self) -> None:
@@ -45,12 +51,12 @@ class Perceiver:
                 OBJECTS,
             ):
                 self._embedder().vocabulary(words)
-        source = self._settings.guard.range_source
-        if source == "camera" or (source == "scan" and not self._unread):
-            self._ground_finder()
+        has_depth = self._settings.guard.range_source in ("depth", "cloud")
+        if self._reads_surfaces and (self._settings.perception.finds_roads or not has_depth):
+            self._head()
 
     def reset(self) -> None:
-        self._ground = None
+        self._ground = GroundFinder()
 
     def measure(self, frame: Frame, search: Search | None = None) -> Measurement:
         return self.search(frame, self._measure_ground(frame), search)
@@ -67,20 +73,27 @@ class Perceiver:
         pose, stamp_s, reach_m = frame.pose, frame.stamp_s, self._settings.perception.reach_m
         robot = self._settings.robot
         of_ground = frame.depth or frame.cloud
+        is_wanted = self._reads_surfaces and (not of_ground or self._settings.perception.finds_roads)
+        patches = patches_of(frame.rgb, frame.camera, self._encoder()) if is_wanted else None
+        named = self._head()(patches.features) if patches else np.empty(0)
+
         doubtful = None
         if of_ground:
             view = view_of(of_ground, robot, pose, stamp_s, reach_m)
             space, doubtful = view.space, view.doubtful
-        elif self._unread and self._settings.guard.range_source != "camera":
-            space = FreeSpace.unknown(reach_m, pose, stamp_s)
+        elif patches:
+            space = from_ground_labels(self._ground(patches, named), patches.camera, pose, stamp_s, reach_m)
         else:
-            self._ground = self._ground or self._ground_finder()
-            space = from_ground_labels(self._ground(frame), frame.camera, pose, stamp_s, reach_m)
+            space = FreeSpace.unknown(reach_m, pose, stamp_s)
         # Other ranges add obstacles but never free ground: a scan cannot see a kerb.
         for ranges in (frame.scan, frame.cloud):
             if ranges and ranges is not of_ground:
                 space.mark(view_of(ranges, robot, pose, stamp_s, reach_m).obstacles_m[:, :2], Cell.BLOCKED)
-        return Measurement(space, doubtful=doubtful)
+
+        if not (patches and self._settings.perception.finds_roads):
+            return Measurement(space, doubtful=doubtful)
+        space, roads = without_road(space, patches, named, has_depth=bool(of_ground))
+        return Measurement(space, doubtful=doubtful, roads=roads)
 
     def _embedder(self) -> "Embedder":
         from preact_nav_core.devices import placement, shared
@@ -88,10 +101,11 @@ class Perceiver:
 
         return shared(Embedder, self._settings.perception.match_model, placement(self._settings))
 
-    def _ground_finder(self) -> "GroundFinder":
+    def _encoder(self) -> "PatchEncoder":
         from preact_nav_core.devices import placement, shared
         from preact_nav_core.perception.dinov2 import PatchEncoder
-        from preact_nav_core.perception.ground import GroundFinder
 
-        encoder = shared(PatchEncoder, self._settings.perception.ground_model, placement(self._settings))
-        return GroundFinder(encoder, self._embedder())
+        return shared(PatchEncoder, self._settings.perception.ground_model, placement(self._settings))
+
+    def _head(self) -> SurfaceHead:
+        return surface_head(self._settings.perception.surface_head, self._encoder().features_per_patch)

@@ -7,11 +7,11 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import batched
 
-import cv2
 import numpy as np
 
 from preact_nav_core.devices import Placement, assets_folder, pretrained, torch, transformers
 from preact_nav_core.geometry import Floats, Image
+from preact_nav_core.pictures import resized
 
 PATCH = 16
 _CROP_PIXELS = 160  # half the work of the native 224, and signs stay readable
@@ -59,24 +59,19 @@ class Embedder:
 
     def crops(self, images: Sequence[Image]) -> Floats:
         with torch.inference_mode():
-            pixels = self._pixels([_resized(image, _CROP_PIXELS, _CROP_PIXELS) for image in images])
+            pixels = self._pixels([resized(image, _CROP_PIXELS, _CROP_PIXELS) for image in images])
             return _unit(self._model.vision_model(pixels, interpolate_pos_encoding=True).pooler_output)
 
     def patches(self, image: Image, rows: int, columns: int) -> Floats:
         """Rows x columns x width. The pooling head, given one patch at a time, says what that patch shows."""
         vision = self._model.vision_model
         with torch.inference_mode():
-            pixels = self._pixels([_resized(image, columns * PATCH, rows * PATCH)])
+            pixels = self._pixels([resized(image, columns * PATCH, rows * PATCH)])
             tokens = vision(pixels, interpolate_pos_encoding=True).last_hidden_state[0]
             return _unit(vision.head(tokens[:, None])).reshape(rows, columns, -1)
 
     def _pixels(self, images: Sequence[Image]) -> torch.Tensor:
         return (torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2) / 127.5 - 1).to(*self._placement)
-
-
-def _resized(image: Image, width: int, height: int) -> Image:
-    method = cv2.INTER_AREA if image.shape[1] > width else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(image, (width, height), interpolation=method), np.uint8)
 
 
 def _unit(embeddings: torch.Tensor) -> Floats:

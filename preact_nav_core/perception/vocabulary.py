@@ -10,18 +10,10 @@ SCENERY = (
 )  # fmt: skip
 GENERALITIES = ("shop", "shop front", "store window", "machine", "box", "cabinet", "street furniture", "object", "sign",
                 "booth", "pole")  # fmt: skip
-ABOVE_GROUND = SCENERY[SCENERY.index("sky") :] + GENERALITIES
 
 # A goal is a building if its words are nearer to the first of these than to the second.
 BUILDINGS = ("shop", "restaurant", "building", "office", "store", "business premises")
 OBJECTS = ("object", "machine", "street furniture", "box", "vehicle", "door", "person", "pole", "tree", "sign")
-
-# Pavement, crossing and road.
-SURFACES = (
-    ("paved sidewalk", "paving stones", "footpath", "pavement tiles", "kerb"),
-    ("zebra crossing", "crosswalk stripes"),
-    ("asphalt road", "tarmac", "road markings"),
-)
 
 _IMAGENET_CLASSES, _IMAGENET_ARTEFACTS = 1000, slice(398, 921)  # the rest are animals, food and landscapes
 

@@ -44,6 +44,8 @@ class HarnessSettings(Section):
     """The same, as a distance from where the search began."""
     remember_s: float = Field(default=3600.0, ge=0, le=604_800)
     """How long the ground and the things that were seen serve later goals."""
+    waits_at_roads: bool = True
+    """On a robot, stand at the edge of a road or a crossing until `resume`. The simulator and benchmarks never do."""
     max_holds: int = Field(default=8, ge=1, le=100)
     """Decisions in a row without progress before giving up."""
     max_decisions: int = Field(default=500, ge=1, le=100_000)
@@ -57,7 +59,11 @@ class HarnessSettings(Section):
 
 class PerceptionSettings(Section):
     ground_model: str = "facebook/dinov2-small"
-    """DINOv2 model that finds the ground where there is no depth."""
+    """DINOv2 model that tells pavement from road, and finds the ground where there is no depth."""
+    surface_head: str = ""
+    """A head that `scripts/fit_surfaces` has fitted to that model. Empty: the built-in one, for the default model."""
+    finds_roads: bool = True
+    """Keep off what looks like a road. Turn it off only where there are none, as indoors."""
     match_model: str = "google/siglip2-base-patch16-224"
     """SigLIP model that matches the goal against the image."""
     labels_from: str = "google/vit-base-patch16-224"

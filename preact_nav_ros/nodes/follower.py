@@ -3,6 +3,7 @@
 import math
 import time
 import zlib
+from functools import partial
 from typing import Any, ClassVar
 
 from geometry_msgs.msg import Twist, TwistStamped
@@ -12,7 +13,7 @@ from rcl_interfaces.msg import SetParametersResult
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
-from preact_nav_core.control.follower import HAZARDS, PAUSED, PERIOD_S, Follower
+from preact_nav_core.control.follower import AT_ROAD, HAZARDS, PAUSED, PERIOD_S, Follower
 from preact_nav_core.control.watchdogs import Fault, Now
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Pose, length_m
@@ -67,7 +68,8 @@ class FollowerNode(ManagedNode):
             subscribe(self, FreeSpace, "free_space", self._on_free_space, LATEST)
         self._follower.watchdogs.awaits_brake = bool(self.given["await_brake"])
         subscribe(self, Bool, "brake/ready", self._on_brake, STATE)
-        self.create_service(Trigger, "follower/pause", self._on_pause)
+        self.create_service(Trigger, "follower/pause", partial(self._on_pause, PAUSED.reason))
+        self.create_service(Trigger, "follower/wait_at_road", partial(self._on_pause, AT_ROAD))
         self.create_service(Trigger, "follower/resume", self._on_resume)
         self.add_on_set_parameters_callback(self._check_parameters)
         self.add_post_set_parameters_callback(self._apply_parameters)
@@ -223,9 +225,9 @@ class FollowerNode(ManagedNode):
         if engaged and self._commanding:
             self._send(0.0, 0.0)
 
-    def _on_pause(self, request: Any, response: Any) -> Any:
+    def _on_pause(self, reason: str, request: Any, response: Any) -> Any:
         if not self._follower.paused:  # an earlier pause keeps its reason
-            self._follower.pause()
+            self._follower.pause(reason)
         self._step()
         return Trigger.Response(success=True, message="The robot is paused.")
 

@@ -2,6 +2,7 @@
 
 import gc
 import time
+from functools import partial
 from typing import Any
 
 from geometry_msgs.msg import PointStamped, PoseStamped
@@ -11,6 +12,7 @@ from preact_nav.action import NavigateToGoal
 from preact_nav.srv import NameSpot
 from rclpy.action import ActionServer, CancelResponse
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 
 from preact_nav_core.assembly import check_words, load_parts
 from preact_nav_core.control.continuity import Continuity
@@ -60,7 +62,8 @@ class HarnessNode(ManagedNode):
 
         hazards = Peer(self, own.FreeSpace, "follower/hazards")
         waypoints = advertise(self, Path, "waypoints", overridable=True)
-        self._links = Links(self, self._sensors, self._follower, hazards, waypoints)
+        ask_to_wait = partial(self.create_client(Trigger, "follower/wait_at_road").call_async, Trigger.Request())
+        self._links = Links(self, self._sensors, self._follower, hazards, waypoints, ask_to_wait)
         self._replayed = ExactFrames(self) if settings.ros.offline else None
         self._heartbeat = advertise(self, own.Heartbeat, "harness/heartbeat")
         self._free_space = advertise(self, own.FreeSpace, "free_space", LATEST)
@@ -229,6 +232,7 @@ class HarnessNode(ManagedNode):
         if settings.ros.offline:  # as `bench` does
             use = "offline"
             settings = settings.changed({"harness.goal_radius_m": SUCCESS_RADIUS_M})
+        waits_at_roads = use == "driving" and settings.harness.waits_at_roads
 
         def on_decision(decision: Decision) -> None:
             world.checkpoint()  # a late answer for an old goal is discarded
@@ -250,6 +254,7 @@ class HarnessNode(ManagedNode):
                 world.checkpoint,
                 self._publish_free_space,
                 keep_map=keep_map,
+                radius_at_roads_m=settings.robot.outline.radius_m if waits_at_roads else None,
             )
             return navigate(world, harness, mission.max_decisions or settings.harness.max_decisions, on_decision)
         except Exception as error:  # noqa: BLE001 - whatever it is, the goal must end and say so

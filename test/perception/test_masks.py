@@ -1,9 +1,13 @@
 import numpy as np
+import pytest
 from builders import CAMERA, ORIGIN, action_to
 
+from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.perception import masks
 from preact_nav_core.perception.level_ground import from_ground_labels
+from preact_nav_core.perception.roads import without_road
+from preact_nav_core.perception.surfaces import BUILT_IN_HEAD, Named, Patches, SurfaceHead
 from preact_nav_core.planning.clearance import Clearance
 from preact_nav_core.settings import Settings
 
@@ -20,15 +24,28 @@ def test_a_hole_is_filled_only_if_it_has_the_colour_of_the_ground():
     assert (masks.tidied(ground, rgb, 40) == expected).all()
 
 
-def limit_ahead(labels):
-    space = from_ground_labels(labels.astype(np.uint8), CAMERA, ORIGIN, 0.0, 8.0)
-    return Clearance(space, Settings()).check(action_to(0, 2.8).path_m).limit
+def limit_ahead(surface, *, has_depth):
+    """Of a path over level ground that is this surface from 2 m on."""
+    named = np.eye(4, dtype=np.float32)[np.where(FORWARD_M > 2, surface, Named.PAVEMENT)]
+    labels = np.where(np.isfinite(FORWARD_M), Cell.FREE, Cell.UNKNOWN).astype(np.uint8)
+    level = from_ground_labels(labels, CAMERA, ORIGIN, 0.0, 8.0)
+    space, _ = without_road(level, Patches(CAMERA, 0, None, None), named, has_depth=has_depth)
+    return Clearance(space, Settings()).check(action_to(0, 3.5).path_m).limit
 
 
-def test_a_crossing_is_drivable_even_from_a_dark_stripe_and_a_road_is_not():
-    dark = (np.minimum(FORWARD_M, 99) + 0.1) % 1.0 < 0.5
-    assert limit_ahead(np.where(dark, Cell.DROP, Cell.FREE)) is None
-    assert limit_ahead(np.where(FORWARD_M < 5, Cell.DROP, Cell.FREE)) == "drop"
+@pytest.mark.parametrize("has_depth", [False, True])
+def test_a_level_crossing_is_drivable_and_a_level_road_is_not(has_depth):
+    assert limit_ahead(Named.CROSSING, has_depth=has_depth) is None
+    assert limit_ahead(Named.ROAD, has_depth=has_depth) == "drop"
+
+
+@pytest.mark.parametrize(("content", "said"), [(b"", "cannot be read"), (b"text", "cannot be read"), (None, "another")])
+def test_a_head_that_does_not_fit_is_refused(tmp_path, content, said):
+    path = BUILT_IN_HEAD if content is None else tmp_path / "head.npz"
+    if content is not None:
+        path.write_bytes(content)
+    with pytest.raises(PreactError, match=said):
+        SurfaceHead(path, inputs=48)
 
 
 def test_a_black_border_is_no_obstacle_and_only_a_shallow_one_is_assumed_free():

@@ -43,6 +43,7 @@ class Renderer:
         self._mujoco = mujoco = load_mujoco()
         self._gl = open_context()
         self._people, self._size = people, (camera.width, camera.height)
+        self.mount = camera.mount
         self._animals, self._terrain = animals, scenario.terrain
         # Colour is drawn larger and shrunk, to smooth its edges. Multisampling would shift the depth as well.
         self._fine = fine = camera.resized(camera.width * 3 // 2, camera.height * 3 // 2)
@@ -97,8 +98,8 @@ class Renderer:
         mujoco.mj_kinematics(model, data)
         mujoco.mj_camlight(model, data)
         town_from_local = stance.town_from_local
-        optical = town_from_local @ camera.mount.local_from_optical
-        data.cam_xpos[0] = town_from_local @ camera.mount.position_m + stance.origin_m
+        optical = town_from_local @ self.mount.local_from_optical
+        data.cam_xpos[0] = town_from_local @ self.mount.position_m + stance.origin_m
         data.cam_xmat[0] = (optical * [1, -1, -1]).ravel()
 
         # MuJoCo draws every geom that it is given, in view or not.

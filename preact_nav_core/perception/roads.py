@@ -1,0 +1,76 @@
+"""Takes the road out of the free ground. To depth, a road past a dropped kerb is as level as the pavement."""
+
+from dataclasses import replace
+from enum import IntEnum
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from preact_nav_core.geometry import Floats, Mask
+from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_centres_m, cell_ranges_m, distance_from
+from preact_nav_core.perception.masks import without_specks
+from preact_nav_core.perception.projection import grid_view
+from preact_nav_core.perception.surfaces import Named, Patches
+
+_KERB_M = 0.15  # a high kerb
+
+# By trial on development towns and photographs. Shares of the head's belief that a patch is ground:
+_MAYBE_ROAD, _SURELY_ROAD, _CROSSING = 0.4, 0.65, 0.5
+_SMOOTHING_PATCHES = 0.8
+_SPECK_M2 = 0.15
+_OUTLINE_M = 0.15  # how wrong the road's outline may be
+_BESIDE_DEPTH_M, _BESIDE_DEPTH_RANGE_M = 0.3, 7.0
+
+
+class Surface(IntEnum):
+    """Kept in the grids of `Cell`, so none has a value to which those give a meaning."""
+
+    UNKNOWN = 0
+    PAVEMENT = 1
+    ROAD = 3
+    CROSSING = 6
+
+
+class Roads(NamedTuple):
+    surfaces: FreeSpace  # a `Surface` for each cell of level ground in view
+    level: FreeSpace  # the free space for a robot that is on the road already
+
+
+def without_road(level: FreeSpace, patches: Patches, named: Floats, *, has_depth: bool) -> tuple[FreeSpace, Roads]:
+    """Depth finds every kerb, so beside it only plain road counts. Without it, any doubt counts as road."""
+    surfaces = _surfaces(level, patches, named, _SURELY_ROAD if has_depth else _MAYBE_ROAD)
+    road = without_specks(surfaces.cells == Surface.ROAD, _SPECK_M2 / CELL_M**2)
+    space = replace(level, cells=level.cells.copy())
+    if has_depth:
+        is_clear_of_the_rest = distance_from(np.isin(surfaces.cells, (Surface.PAVEMENT, Surface.CROSSING)))
+        is_plain = (is_clear_of_the_rest > _BESIDE_DEPTH_M) & (cell_ranges_m(space.size) < _BESIDE_DEPTH_RANGE_M)
+        space.cells[road & is_plain & (space.cells == Cell.FREE)] = Cell.DROP
+    else:
+        space.cells[_widened(road, level, patches) & (space.cells != Cell.BLOCKED)] = Cell.DROP
+    view = grid_view(patches.camera, space.size)
+    opens_on_road = (space.cells != level.cells)[view.first_row, np.arange(space.size)]
+    space.cells[view.below & opens_on_road & (space.cells == Cell.ASSUMED)] = Cell.UNKNOWN
+    return space, Roads(surfaces, level)
+
+
+def _surfaces(level: FreeSpace, patches: Patches, named: Floats, least_road: float) -> FreeSpace:
+    named = patches.enlarged(cv2.GaussianBlur(named, (5, 5), _SMOOTHING_PATCHES))
+    ground = np.maximum(1 - named[..., Named.OTHER], 1e-6)
+    is_road, is_crossing = named[..., Named.ROAD] > least_road * ground, named[..., Named.CROSSING] > _CROSSING * ground
+    labels = np.select([is_road, is_crossing], [Surface.ROAD, Surface.CROSSING], Surface.PAVEMENT)
+
+    view = grid_view(patches.camera, level.size)
+    cells = np.zeros_like(level.cells)
+    cells[view.visible] = labels[view.pixel_rows, view.pixel_columns]
+    cells[~np.isin(level.cells, (Cell.FREE, Cell.DROP))] = Surface.UNKNOWN
+    return replace(level, cells=cells)
+
+
+def _widened(road: Mask, level: FreeSpace, patches: Patches) -> Mask:
+    """The road lies lower than the plane it was laid on, so the kerb beyond it is farther off than it seems."""
+    mount, wide = patches.camera.mount, replace(level, cells=road * np.uint8(Cell.DROP))
+    eye_m, road_m = mount.position_m[:2], cell_centres_m(level.size)[road]
+    for share in (0.5, 1.0):
+        wide.mark(eye_m + (road_m - eye_m) * (1 + share * _KERB_M / mount.height_m), Cell.DROP)
+    return np.asarray(distance_from(wide.cells == Cell.DROP) <= _OUTLINE_M)

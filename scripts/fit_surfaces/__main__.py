@@ -1,0 +1,79 @@
+"""Fits the head that tells pavement, crossing and road apart. It takes about 15 minutes on one core.
+
+python scripts/fit_surfaces [--out FILE] [--towns N] [--set perception.ground_model=NAME]
+
+It sees simulated streets alone, so the weights carry no other licence than this project's.
+"""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import numpy as np
+from views import views
+
+from preact_nav_core.devices import Placement, torch
+from preact_nav_core.perception.dinov2 import PatchEncoder
+from preact_nav_core.perception.surfaces import BUILT_IN_HEAD, Named, patches_of
+from preact_nav_core.settings import load_settings
+
+VIEWS_PER_TOWN, PATCHES_PER_VIEW = 12, 150
+NEAR_M = 11.5
+OTHER_PATCHES_WEIGHT = 0.2  # against those of near ground
+WEIGHT_DECAY = 5e-5  # by trial on development photographs: less fits the simulator better, and them worse
+
+
+def samples(camera, rgb, labels, encoder, rng):
+    """Some patches' features, and the share of each surface in them."""
+    patches = patches_of(rgb, camera, encoder)
+    rows, columns = patches.features.shape[:2]
+
+    def by_patch(mask):
+        below = mask[patches.top * len(mask) // patches.camera.height :].astype(np.float32)
+        return cv2.resize(below, (columns, rows), interpolation=cv2.INTER_AREA).ravel()
+
+    is_near = np.linalg.norm(patches.camera.ground_points(patches.camera.pixels), axis=-1) < NEAR_M
+    weights = np.maximum(by_patch(is_near), OTHER_PATCHES_WEIGHT).astype(float)
+    chosen = rng.choice(len(weights), min(PATCHES_PER_VIEW, len(weights)), replace=False, p=weights / weights.sum())
+    shares = np.column_stack([by_patch(labels == surface) for surface in Named])
+    return patches.features.reshape(rows * columns, -1)[chosen], shares[chosen]
+
+
+def fitted(features, shares):
+    """Logistic regression."""
+    features, shares = torch.from_numpy(features), torch.from_numpy(shares)
+    mean, spread = features.mean(dim=0), features.std(dim=0).mean()
+    scaled = (features - mean) / spread
+    weights = torch.zeros(features.shape[1], len(Named), requires_grad=True)
+    bias = torch.zeros(len(Named), requires_grad=True)
+    optimiser = torch.optim.LBFGS([weights, bias], max_iter=80, line_search_fn="strong_wolfe")
+
+    def loss():
+        optimiser.zero_grad()
+        value = torch.nn.functional.cross_entropy(scaled @ weights + bias, shares)
+        value = value + WEIGHT_DECAY * (weights / spread).square().sum()
+        value.backward()
+        return value
+
+    optimiser.step(loss)
+    return {"weights": (weights / spread).detach().numpy(), "bias": (bias - mean @ weights / spread).detach().numpy()}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--out", type=Path, default=BUILT_IN_HEAD)
+    parser.add_argument("--towns", type=int, default=40, help="development seeds, from 0")
+    parser.add_argument("--set", action="append", default=[], dest="pairs")
+    arguments = parser.parse_args()
+    model = load_settings("cpu", arguments.pairs).perception.ground_model
+    encoder, rng = PatchEncoder(model, Placement(torch.device("cpu"), torch.float32)), np.random.default_rng(0)
+
+    taken = []
+    for seed in range(arguments.towns):
+        taken += [samples(*view, encoder, rng) for view in views(seed, VIEWS_PER_TOWN)]
+        print(f"Town {seed + 1} of {arguments.towns}", flush=True)
+    np.savez(arguments.out, **fitted(*map(np.vstack, zip(*taken, strict=True))))
+
+
+if __name__ == "__main__":
+    main()
