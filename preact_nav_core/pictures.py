@@ -8,7 +8,10 @@ import PIL.Image
 import PIL.ImageOps
 
 from preact_nav_core.errors import PreactError
-from preact_nav_core.geometry import Image
+from preact_nav_core.geometry import Floats, Image
+
+IMAGENET = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+CLIP = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
 
 
 def read_picture(path: Path, what: str) -> Image:
@@ -38,3 +41,9 @@ def decode(data: bytes) -> Image | None:
 def resized(image: Image, width: int, height: int) -> Image:
     method = cv2.INTER_AREA if image.shape[1] > width else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(image, (width, height), interpolation=method), np.uint8)
+
+
+def normalised(rgb: Image, statistics: tuple[tuple[float, ...], ...]) -> Floats:
+    """A batch of one for a network, with the mean and the deviation of the pictures that it was trained on."""
+    mean, deviation = statistics
+    return np.asarray((rgb / 255 - mean) / deviation, np.float32).transpose(2, 0, 1)[None]

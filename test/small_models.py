@@ -1,4 +1,4 @@
-"""SigLIP and DINOv2 at a tiny size with random weights, for tests that run perception but judge something else."""
+"""The networks of perception at a tiny size with random weights, for tests that judge something else."""
 
 import fcntl
 from functools import cache
@@ -14,10 +14,12 @@ def small_models():
     _FOLDER.mkdir(parents=True, exist_ok=True)
     with (_FOLDER / "made").open("a+") as made:
         fcntl.flock(made, fcntl.LOCK_EX)
-        if not Path(made.name).read_text():
+        if Path(made.name).read_text() != Path(__file__).read_text():
             _save()
-            made.write("yes")
-    models = f"perception.match_model={_FOLDER / 'siglip'}", f"perception.ground_model={_FOLDER / 'dinov2'}"
+            made.truncate(0)
+            made.write(Path(__file__).read_text())
+    names = {"match": "siglip", "ground": "dinov2", "detector": "detr", "proposal": "owl"}
+    models = (f"perception.{key}_model={_FOLDER / name}" for key, name in names.items())
     return *models, f"perception.surface_head={_FOLDER / 'pavement.npz'}", "perception.labels_from="
 
 
@@ -30,9 +32,21 @@ def _save():
     torch.manual_seed(0)
     letters = {letter: index for index, letter in enumerate("_abcdefghijklmnopqrstuvwxyz")}
     tokenizer = Tokenizer(models.BPE(letters, [], unk_token="_"))
-    transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="_").save_pretrained(_FOLDER / "siglip")
+    for name in ("siglip", "owl"):
+        transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="_").save_pretrained(_FOLDER / name)
     text = _SIZES | {"vocab_size": len(letters), "pad_token_id": 0, "bos_token_id": None, "eos_token_id": None}
     siglip = transformers.SiglipModel(transformers.SiglipConfig(text_config=text, vision_config=_SIZES))
     siglip.save_pretrained(_FOLDER / "siglip")
     transformers.Dinov2Model(transformers.Dinov2Config(**_SIZES)).save_pretrained(_FOLDER / "dinov2")
+    owl = transformers.OwlViTConfig(text_config=text, vision_config=_SIZES | {"image_size": 96}, projection_dim=16)
+    sees_nothing = transformers.OwlViTForObjectDetection(owl)
+    for layer, bias in ((sees_nothing.class_head.logit_shift, -50.0), (sees_nothing.class_head.logit_scale, 0.0)):
+        torch.nn.init.zeros_(layer.weight)
+        torch.nn.init.constant_(layer.bias, bias)
+    sees_nothing.save_pretrained(_FOLDER / "owl")
+    resnet = transformers.ResNetConfig(embedding_size=4, hidden_sizes=[4] * 4, depths=[1] * 4, layer_type="basic")
+    sizes = {"layers": 1, "ffn_dim": 16, "attention_heads": 1}
+    halves = {f"{half}_{key}": value for half in ("encoder", "decoder") for key, value in sizes.items()}
+    detr = transformers.DetrConfig(backbone_config=resnet, d_model=16, num_queries=2, num_labels=20, **halves)
+    transformers.DetrForObjectDetection(detr).save_pretrained(_FOLDER / "detr")
     np.savez(_FOLDER / "pavement.npz", weights=np.zeros((3 * _SIZES["hidden_size"], 4)), bias=[9.0, 0, 0, 0])

@@ -3,16 +3,14 @@
 import cv2
 import numpy as np
 
-from preact_nav_core.geometry import Camera, Image, ranges_of
-from preact_nav_core.perception.crops import Window
+from preact_nav_core.geometry import Camera, Image
+from preact_nav_core.perception.crops import BACKGROUND_GREY, Window
 from preact_nav_core.perception.shots import Shot, Spot
 from preact_nav_core.perception.spots import THING_M
 
 CROP_M = 2.8  # by trial on development towns
-_BACKGROUND_GREY = 127  # zero, once SigLIP has normalised it
 _IN_THE_WALL_M = 0.25
 _WALL_CROP_M, _WALL_CROP_PIXELS = (2.2, 2.6), 160  # a doorway with its frame
-_HEIGHTS_M, _MARGIN, _SMALLEST_PIXELS = (0.15, 3.2), 1.15, 40
 _SLANTED = 1.2  # along the wall, over the distance to it
 
 
@@ -24,26 +22,7 @@ def close_up(shot: Shot, spot: Spot, area: Window) -> Image:
         return straightened
     belongs = np.linalg.norm(shot.scene.points_m[..., :2] - spot.position_m[:2], axis=-1) < 1.5 * THING_M
     mask = cv2.resize(cv2.dilate(belongs.astype(np.uint8), np.ones((3, 3))), shot.rgb.shape[1::-1])
-    return np.where(mask[area][..., None] > 0, shot.rgb[area], np.uint8(_BACKGROUND_GREY))
-
-
-def whole_thing(shot: Shot, spot: Spot) -> Image | None:
-    """A square that just holds what stands at a measured spot, be that a cone or a shelter, with its background."""
-    points_m, wall = shot.scene.points_m, shot.wall
-    offsets_m = points_m - spot.position_m
-    belongs = shot.scene.measured & (ranges_of(offsets_m) < THING_M)
-    belongs &= (points_m[..., 2] > _HEIGHTS_M[0]) & (points_m[..., 2] < _HEIGHTS_M[1])
-    if wall:
-        belongs &= wall.gaps_m(points_m) > _IN_THE_WALL_M
-    at_the_spot = belongs & (np.linalg.norm(offsets_m, axis=-1) < THING_M / 2)
-    if not at_the_spot.any():
-        return None
-    _, parts, boxes, _ = cv2.connectedComponentsWithStats(cv2.dilate(belongs.astype(np.uint8), np.ones((3, 3))))
-    part = int(np.bincount(np.asarray(parts, np.intp)[at_the_spot]).argmax())
-    box_px = np.asarray(boxes[part][:4], float) * shot.rgb.shape[1] / belongs.shape[1]
-    side = max(round(_MARGIN * box_px[2:].max()), _SMALLEST_PIXELS)
-    shift = np.column_stack([np.eye(2), np.rint(side / 2 - box_px[:2] - box_px[2:] / 2)])
-    return np.asarray(cv2.warpAffine(shot.rgb, shift, (side, side), borderValue=(_BACKGROUND_GREY,) * 3), np.uint8)
+    return np.where(mask[area][..., None] > 0, shot.rgb[area], np.uint8(BACKGROUND_GREY))
 
 
 def share_in_view(camera: Camera, spot: Spot) -> float:

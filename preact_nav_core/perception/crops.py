@@ -6,6 +6,7 @@ from preact_nav_core.geometry import Camera, Floats
 
 Window = tuple[slice, slice]  # rows and columns
 
+BACKGROUND_GREY = 127  # zero, once SigLIP has normalised it
 _SMALLEST_SHARE = 0.06  # of the image's width: a few of SigLIP's patches
 
 

@@ -1,4 +1,4 @@
-"""Finds things in one frame: by their looks with SigLIP, and by their signs. It runs only what they need."""
+"""Finds things in one frame: by their looks, and by their signs. It runs only what they need."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from preact_nav_core.geometry import Floats
 from preact_nav_core.observation import Frame
 from preact_nav_core.perception.appearance import Appearance
-from preact_nav_core.perception.close_ups import CROP_M, close_up, share_in_view, whole_thing
+from preact_nav_core.perception.boxes import Box, square_round
+from preact_nav_core.perception.close_ups import CROP_M, close_up, share_in_view
 from preact_nav_core.perception.crops import window
 from preact_nav_core.perception.match import Match, PictureMatch, WordMatch, is_building
 from preact_nav_core.perception.measurement import Band, Detection, Measurement, Recollection, Search, Sign, View
 from preact_nav_core.perception.neighbours import given_to_the_better_fit
+from preact_nav_core.perception.objects import ObjectFinder, log_odds_of
 from preact_nav_core.perception.scene import scene_of
 from preact_nav_core.perception.shots import Shot, Spot, range_of
 from preact_nav_core.perception.signs import Read, detections_of, fit_of, read_signs
@@ -25,9 +26,14 @@ from preact_nav_core.perception.vocabulary import Synonyms
 if TYPE_CHECKING:
     from preact_nav_core.perception.siglip import Embedder
 
-_IN_DOUBT = (-5.0, 2.0)  # log odds
+_IN_DOUBT = (-3.0, 3.0)  # log odds
 _RECALLED_VIEWS = 6
 _MOST_CAUGHT_UP = 24  # earlier views on which a network is run for the first time, while the robot waits
+
+
+class _Object(NamedTuple):
+    wanted: Appearance
+    match: WordMatch
 
 
 class _Sought(NamedTuple):
@@ -35,13 +41,16 @@ class _Sought(NamedTuple):
     matches: list[Match]
     on_signs: Appearance | None
     is_wide: bool
+    as_object: _Object | None = None  # if it is found by its box
 
 
 class Detector:
     """`load_reader` is called when the first sign is to be read."""
 
-    def __init__(self, embedder: "Embedder", rivals: Sequence[Synonyms], load_reader: Callable[[], Read]) -> None:
-        self._embedder, self._rivals, self._load_reader = embedder, rivals, load_reader
+    def __init__(
+        self, embedder: "Embedder", rivals: Sequence[Synonyms], objects: ObjectFinder, load_reader: Callable[[], Read]
+    ) -> None:
+        self._embedder, self._rivals, self._objects, self._load_reader = embedder, rivals, objects, load_reader
         self._picture_match: PictureMatch | None = None
 
     def __call__(self, frame: Frame, ground: Measurement, search: Search) -> Measurement:
@@ -53,11 +62,11 @@ class Detector:
         detections: list[Detection] = []
         recalled: list[Recollection] = []
         for thing in things:
-            spots = standing_out(self._band(view, shot), thing.matches) if thing.matches else []
+            spots = self._spots(thing, view, shot)
             again = thing.matches and not thing.other and search.revisit and in_plain_view(search.revisit, shot)
             if again and all(math.dist(again.position_m[:2], each.position_m[:2]) > 2 * THING_M for each in spots):
                 spots.append(again)
-            detections += self._detect(thing, shot, spots, self._signs(view, shot) if thing.on_signs else ())
+            detections += self._detect(thing, view, shot, spots, self._signs(view, shot) if thing.on_signs else ())
             recalled += self._recall(thing, search.earlier)
         if search.counts and (read := things[0].on_signs) and not (read.name or read.number):
             detections += fronts_of(shot, self._signs(view, shot), self._embedder)
@@ -69,7 +78,7 @@ class Detector:
         if search.picture is not None:
             if self._picture_match is None or self._picture_match.picture is not search.picture:
                 self._picture_match = PictureMatch(self._embedder, search.picture)
-            goal.matches.append(self._picture_match)
+            goal = goal._replace(matches=[*goal.matches, self._picture_match], as_object=None)
         return goal
 
     def _sought(self, wanted: Appearance) -> _Sought:
@@ -78,35 +87,49 @@ class Detector:
             return _Sought(None, [], wanted, is_wide=not wanted.number)
         is_wide = is_building(self._embedder, wanted.kind)
         on_signs = wanted if is_wide and wanted.subject == wanted.kind and not wanted.has_looks else None
-        return _Sought(None, [WordMatch(self._embedder, wanted, self._rivals)], on_signs, is_wide)
+        match = WordMatch(self._embedder, wanted, self._rivals)
+        return _Sought(None, [match], on_signs, is_wide, None if is_wide else _Object(wanted, match))
 
-    def _detect(self, thing: _Sought, shot: Shot, spots: list[Spot], signs: Sequence[Sign]) -> list[Detection]:
-        found = self._look_closer(shot, spots, thing)
-        if thing.on_signs:
-            found += detections_of(shot, signs, thing.on_signs)
+    def _spots(self, thing: _Sought, view: View, shot: Shot | None = None) -> list[Spot]:
+        if thing.as_object:
+            return self._objects.spots(view, lambda: shot or Shot.of(view), thing.as_object.wanted)
+        return standing_out(self._band(view, shot), thing.matches) if thing.matches else []
+
+    def _was_seen(self, thing: _Sought, view: View) -> bool:
+        """Whether its spots can be had without running a network."""
+        return self._objects.has_seen(view, thing.as_object.wanted) if thing.as_object else view.band is not None
+
+    def _detect(
+        self, thing: _Sought, view: View, shot: Shot, spots: list[Spot], signs: Sequence[Sign]
+    ) -> list[Detection]:
+        found = [each for spot in spots if (each := self._look_closer(shot, spot, thing))]
+        if wanted := thing.on_signs:
+            read = detections_of(shot, signs, wanted)
+            found += [each for each in read if not self._objects.is_on_a_vehicle(each, view, shot, wanted)]
         return [replace(each, other=thing.other, is_wide=thing.is_wide) for each in found]
 
-    def _look_closer(self, shot: Shot, spots: list[Spot], thing: _Sought) -> list[Detection]:
-        looks = [(spot, area) for spot in spots if (area := window(shot.camera, spot.position_m, CROP_M))]
-        if not looks:
-            return []
-        crops = self._embedder.crops([close_up(shot, spot, area) for spot, area in looks])
-        log_odds = [self._judge(shot, spot, crop, thing) for (spot, _), crop in zip(looks, crops, strict=True)]
-        return [
-            replace(
-                shot.detection(spot.position_m, range_of(spot, shot.camera, shot.has_depth), area, each),
-                share_in_view=share_in_view(shot.camera, spot),
-            )
-            for (spot, area), each in zip(looks, log_odds, strict=True)
-        ]
+    def _look_closer(self, shot: Shot, spot: Spot, thing: _Sought) -> Detection | None:
+        if spot.box and thing.as_object:
+            area = spot.box.window(*shot.rgb.shape[1::-1])
+            log_odds = self._judge_box(shot, spot, spot.box, thing.as_object.match)
+        elif around := window(shot.camera, spot.position_m, CROP_M):
+            area, [crop] = around, self._embedder.crops([close_up(shot, spot, around)])
+            log_odds = float(np.mean([match.log_odds(crop) for match in thing.matches]))
+        else:
+            return None
+        detection = shot.detection(spot.position_m, range_of(spot, shot.camera, shot.has_depth), area, log_odds)
+        return replace(detection, share_in_view=share_in_view(shot.camera, spot))
 
-    def _judge(self, shot: Shot, spot: Spot, crop: Floats, thing: _Sought) -> float:
-        """In doubt, a second picture is taken. The mean of two embeddings is surer than either."""
-        log_odds = _log_odds(thing.matches, crop)
-        is_in_doubt = spot.measured and not thing.is_wide and _IN_DOUBT[0] < log_odds < _IN_DOUBT[1]
-        if is_in_doubt and (whole := whole_thing(shot, spot)) is not None:
-            both = crop + self._embedder.crops([whole])[0]
-            return _log_odds(thing.matches, both / np.linalg.norm(both))
+    def _judge_box(self, shot: Shot, spot: Spot, box: Box, match: WordMatch) -> float:
+        """What could end the trip gets a second picture. The mean of two embeddings is surer than either."""
+        square = square_round(shot.rgb, box)
+        size_px = float((np.ptp(box.corners, axis=0) * shot.rgb.shape[1::-1]).max())
+        [crop] = self._embedder.crops([square])
+        log_odds = log_odds_of(box, size_px, crop, match)
+        area = window(shot.camera, spot.position_m, CROP_M)
+        if spot.measured and area and not box.kind and _IN_DOUBT[0] < log_odds < _IN_DOUBT[1]:
+            both = crop + self._embedder.crops([close_up(shot, spot, area)])[0]
+            return log_odds_of(box, size_px, both / np.linalg.norm(both), match)
         return log_odds
 
     def _recall(self, thing: _Sought, views: Sequence[View]) -> Iterator[Recollection]:
@@ -118,8 +141,8 @@ class Detector:
         spots: dict[View, list[Spot]] = {}
         signs: dict[View, list[Sign]] = {}
         for view in views:
-            if thing.matches and (view.band or view in lately):
-                seen = standing_out(self._band(view), thing.matches)
+            if thing.matches and (view in lately or self._was_seen(thing, view)):
+                seen = self._spots(thing, view)
                 spots[view] = [each for each in seen if range_of(each, view.camera, view.has_depth).source != "guess"]
             if thing.on_signs and (view.signs is not None or view in lately):
                 near = (each for each in self._signs(view) if each.is_located)
@@ -128,7 +151,7 @@ class Detector:
         promising = sorted(filter(spots.get, views), key=lambda view: -spots[view][0].interest)[:_RECALLED_VIEWS]
         for view in dict.fromkeys([*promising, *filter(signs.get, views)]):
             looks = spots[view] if view in promising else []
-            yield Recollection(view, tuple(self._detect(thing, Shot.of(view), looks, signs.get(view, ()))))
+            yield Recollection(view, tuple(self._detect(thing, view, Shot.of(view), looks, signs.get(view, ()))))
 
     def _band(self, view: View, shot: Shot | None = None) -> Band | None:
         if view.band is None and (band := band_of(shot or Shot.of(view), self._embedder)):
@@ -139,7 +162,3 @@ class Detector:
         if view.signs is None:
             view.signs = read_signs(shot or Shot.of(view), self._load_reader())
         return view.signs
-
-
-def _log_odds(matches: list[Match], crop: Floats) -> float:
-    return float(np.mean([match.log_odds(crop) for match in matches]))

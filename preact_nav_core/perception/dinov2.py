@@ -4,12 +4,10 @@ import numpy as np
 
 from preact_nav_core.devices import Placement, pretrained, torch, transformers
 from preact_nav_core.geometry import Floats, Image
-from preact_nav_core.pictures import resized
+from preact_nav_core.pictures import IMAGENET, normalised, resized
 
 _PATCH = 14
 _LAYER_SHARES = (2 / 3, 5 / 6, 1)
-# ImageNet's, as in its training.
-_MEAN, _STD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 
 
 class PatchEncoder:
@@ -22,7 +20,7 @@ class PatchEncoder:
     def __call__(self, rgb: Image, rows: int, columns: int) -> Floats:
         """Unit features, as rows x columns x layers x width. The last layer knows most of what a thing is."""
         small = resized(rgb, columns * _PATCH, rows * _PATCH)
-        pixels = torch.from_numpy((small / 255 - _MEAN) / _STD).permute(2, 0, 1)[None]
+        pixels = torch.from_numpy(normalised(small, IMAGENET))
         with torch.inference_mode():
             states = self._model(pixels.to(*self._placement), output_hidden_states=True).hidden_states
             tokens = self._model.layernorm(torch.stack([states[layer][0] for layer in self._layers], dim=1))

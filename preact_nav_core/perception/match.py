@@ -63,13 +63,21 @@ class WordMatch:
 
     def log_odds(self, crops: Floats) -> Floats:
         """The weakest of the tests, so that a look-alike fails on what sets it apart."""
-        subject = crops @ self._subject
-        plausible = subject + self._bias - _LEAST_PLAUSIBLE
-        right_kind = (subject + crops @ self._kind) / 2 - _best(crops, self._others) - _LEAD_OVER_OTHERS
-        tests = [plausible, right_kind]
-        for wanted, unwanted in self._contrasts:
-            tests.append(_CONTRAST_WEIGHT * (_best(crops, wanted) - _best(crops, unwanted)) + _CONTRAST_BIAS)
+        tests = self.plausibility(crops), self.lead(crops) - _LEAD_OVER_OTHERS, self.has_its_looks(crops)
         return np.asarray(np.min(tests, axis=0))
+
+    def plausibility(self, crops: Floats) -> Floats:
+        return np.asarray(crops @ self._subject + self._bias - _LEAST_PLAUSIBLE)
+
+    def lead(self, crops: Floats) -> Floats:
+        """Over the best of all the other things that they may show."""
+        return np.asarray(crops @ (self._subject + self._kind) / 2 - _best(crops, self._others))
+
+    def has_its_looks(self, crops: Floats) -> Floats:
+        """Log odds, by the colours and exclusions in the words. Infinite if there are none."""
+        leads = [_best(crops, wanted) - _best(crops, unwanted) for wanted, unwanted in self._contrasts]
+        least = np.min([np.full(crops.shape[:-1], np.inf), *leads], axis=0)
+        return np.asarray(_CONTRAST_WEIGHT * least + _CONTRAST_BIAS)
 
 
 def is_building(embedder: "Embedder", kind: str) -> bool:

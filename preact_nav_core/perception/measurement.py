@@ -9,6 +9,7 @@ import numpy as np
 from preact_nav_core.geometry import Camera, Floats, Image, Mask, Pose
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.perception.appearance import Appearance
+from preact_nav_core.perception.boxes import Box, Proposals
 from preact_nav_core.perception.roads import Roads
 from preact_nav_core.perception.scene import Scene
 
@@ -76,7 +77,7 @@ class Sign(NamedTuple):
 class View:
     """All of a frame that is needed to look for any thing in it, packed to be kept.
 
-    The band and the signs are filled in when a goal first needs them.
+    The fields that may be None are filled in when a goal first needs them.
     """
 
     pose: Pose
@@ -87,6 +88,8 @@ class View:
     scene: Scene
     band: Band | None = None
     signs: tuple[Sign, ...] | None = None
+    known_things: tuple[Box, ...] | None = None
+    proposals: Proposals | None = None
 
 
 class Recollection(NamedTuple):

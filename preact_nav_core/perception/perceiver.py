@@ -12,6 +12,7 @@ from preact_nav_core.perception.detector import Detector
 from preact_nav_core.perception.ground import GroundFinder
 from preact_nav_core.perception.level_ground import from_ground_labels
 from preact_nav_core.perception.measurement import Measurement, Search
+from preact_nav_core.perception.objects import FEET_PIXELS, ObjectFinder, with_feet
 from preact_nav_core.perception.ranges import view_of
 from preact_nav_core.perception.roads import without_road
 from preact_nav_core.perception.surfaces import SurfaceHead, patches_of, surface_head
@@ -19,8 +20,10 @@ from preact_nav_core.perception.vocabulary import BUILDINGS, OBJECTS, rivals
 from preact_nav_core.settings import Settings
 
 if TYPE_CHECKING:
+    from preact_nav_core.perception.detr import KnownThings
     from preact_nav_core.perception.dinov2 import PatchEncoder
     from preact_nav_core.perception.ocr import LineReader
+    from preact_nav_core.perception.owl import AnyThings
     from preact_nav_core.perception.siglip import Embedder
 
 
@@ -51,9 +54,12 @@ class Perceiver:
                 OBJECTS,
             ):
                 self._embedder().vocabulary(words)
+            self._known_things()
+            self._any_things()
         has_depth = self._settings.guard.range_source in ("depth", "cloud")
         if self._reads_surfaces and (self._settings.perception.finds_roads or not has_depth):
             self._head()
+            self._known_things()
 
     def reset(self) -> None:
         self._ground = GroundFinder()
@@ -66,7 +72,9 @@ class Perceiver:
         if search is None or self._unread:
             return replace(ground, detections=(), recalled=())
         if self._detector is None:
-            self._detector = Detector(self._embedder(), rivals(self._settings.perception.labels_from), _line_reader)
+            objects = ObjectFinder(self._known_things, self._any_things)
+            labels = rivals(self._settings.perception.labels_from)
+            self._detector = Detector(self._embedder(), labels, objects, _line_reader)
         return self._detector(frame, ground, search)
 
     def _measure_ground(self, frame: Frame) -> Measurement:
@@ -82,7 +90,8 @@ class Perceiver:
             view = view_of(of_ground, robot, pose, stamp_s, reach_m)
             space, doubtful = view.space, view.doubtful
         elif patches:
-            space = from_ground_labels(self._ground(patches, named), patches.camera, pose, stamp_s, reach_m)
+            labels = with_feet(self._ground(patches, named), self._known_things()(frame.rgb, FEET_PIXELS))
+            space = from_ground_labels(labels, patches.camera, pose, stamp_s, reach_m)
         else:
             space = FreeSpace.unknown(reach_m, pose, stamp_s)
         # Other ranges add obstacles but never free ground: a scan cannot see a kerb.
@@ -106,6 +115,18 @@ class Perceiver:
         from preact_nav_core.perception.dinov2 import PatchEncoder
 
         return shared(PatchEncoder, self._settings.perception.ground_model, placement(self._settings))
+
+    def _known_things(self) -> "KnownThings":
+        from preact_nav_core.devices import placement, shared
+        from preact_nav_core.perception.detr import KnownThings
+
+        return shared(KnownThings, self._settings.perception.detector_model, placement(self._settings))
+
+    def _any_things(self) -> "AnyThings":
+        from preact_nav_core.devices import placement, shared
+        from preact_nav_core.perception.owl import AnyThings
+
+        return shared(AnyThings, self._settings.perception.proposal_model, placement(self._settings))
 
     def _head(self) -> SurfaceHead:
         return surface_head(self._settings.perception.surface_head, self._encoder().features_per_patch)

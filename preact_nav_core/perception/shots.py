@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from preact_nav_core.geometry import Camera, Floats, Image, Pose
+from preact_nav_core.perception.boxes import Box
 from preact_nav_core.perception.crops import Window
 from preact_nav_core.perception.measurement import Detection, View
 from preact_nav_core.perception.ranging import Range, ranged
@@ -22,6 +23,7 @@ class Spot(NamedTuple):
     position_m: Floats  # local (right, forward, up)
     measured: bool  # by the depth camera
     interest: float = 0.0
+    box: Box | None = None  # round the thing there, if a detector gave one
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,6 +66,10 @@ class PerceptionSettings(Section):
     """Keep off what looks like a road. Turn it off only where there are none, as indoors."""
     match_model: str = "google/siglip2-base-patch16-224"
     """SigLIP model that matches the goal against the image."""
+    detector_model: str = "facebook/detr-resnet-50"
+    """DETR model that finds the kinds of object that it has a class for."""
+    proposal_model: str = "google/owlvit-base-patch32"
+    """OWL-ViT model that proposes boxes for other objects, which SigLIP then judges."""
     labels_from: str = "google/vit-base-patch16-224"
     """Image classifier whose class names are the goal's rivals. Only its configuration is read. Empty for none."""
     rough_position_m: float = Field(default=12.0, ge=1, le=100)
