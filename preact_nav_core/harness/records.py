@@ -49,7 +49,7 @@ class Review:
     question: str = "NONE"
     prediction_quality: PredictionQuality = "NOT_PROVIDED"
     source: Source = "vlm"  # the evidence that settled it
-    clear_m: float | None = None  # how much of the action was measured clear, if it was measured
+    clear_m: float | None = None  # how much of the action is clear, if it was checked
     failure: Failure | None = None  # why the VLM gave no verdict
     way_rad: float | None = None  # the bearing on which the way sets off, if one has been planned
 

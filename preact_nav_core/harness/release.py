@@ -53,8 +53,8 @@ def _cleared(selected: Attempt, mode: Mode, use: Use) -> tuple[Action | None, st
     if mode == "paper" or clear_m >= action.length_m:
         return action, ""
     if clear_m < _WORTH_DRIVING_M:
-        return None, f"too little of the path is measured clear: {review.reason}"
-    return action.cut(clear_m), f"only {clear_m:.1f} m is measured clear"
+        return None, f"too little of the path is clear: {review.reason}"
+    return action.cut(clear_m), f"only {clear_m:.1f} m is clear"
 
 
 def _look_around(context: Context, review: Review, last: Action | None) -> Action:

@@ -59,6 +59,10 @@ class Clearance:
             return PathCheck(steps * ARC_STEP_M, "unseen")
         return PathCheck(steps * ARC_STEP_M, self._hazard_near(points_m[conflict][0]))
 
+    def assumed_m(self, path_m: Floats) -> float:
+        """How much of a path crosses ground that is only taken to be free, as it is too near to see."""
+        return float((self.space.at(resample(path_m, ARC_STEP_M)[1:]) == Cell.ASSUMED).sum() * ARC_STEP_M)
+
     def _faults(self, points_m: Floats) -> tuple[Mask, Mask]:
         cells = self.space.index(points_m)[:2]
         conflict = self.to_hazard_m[cells] < max(self.needed_m - SLACK_M, SLACK_M)

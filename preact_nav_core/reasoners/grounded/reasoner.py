@@ -28,6 +28,7 @@ from preact_nav_core.reasoners.grounded.questions import Questions
 from preact_nav_core.reasoners.grounded.wording import (
     SUBGOAL_REACHED_M,
     expected,
+    how_clear,
     intent_of,
     side,
     subgoal_of,
@@ -92,7 +93,7 @@ class GroundedReasoner:
                 return Revision(
                     action,
                     "HIGH",
-                    grounding=f"{action.length_m:.1f} m of ground measured clear {side(path_m[-1])}",
+                    grounding=f"{action.length_m:.1f} m of ground that is {how_clear(plan, action)} {side(path_m[-1])}",
                     reason=f"Answers this conflict: {contradicted.review.reason}",
                     expected=expected(action),
                 )
@@ -135,7 +136,7 @@ class GroundedReasoner:
             question = f"Is the ground past the first {check.clear_m:.1f} m open?"
             reason = f"Only {check.clear_m:.1f} m of the path crosses ground that has been seen."
             return replace(review, verdict="UNRESOLVED", reason=reason, question=question)
-        reason = "The path is measured clear and leads" if action.length_m else "The turn faces"
+        reason = f"The path is {how_clear(plan, action)} and leads" if action.length_m else "The turn faces"
         return replace(review, verdict="SUPPORTED", reason=f"{reason} the right way.")
 
     def _plan_for(self, context: Context) -> Plan:

@@ -55,6 +55,11 @@ def why_astray(plan: Plan) -> str:
     return f"It leaves the way on, which lies {side(plan.leg_end_m)}."
 
 
+def how_clear(plan: Plan, action: Action) -> str:
+    assumed_m = plan.clearance.assumed_m(action.path_m)
+    return f"clear, with {assumed_m:.1f} m assumed and the rest measured," if assumed_m else "measured clear"
+
+
 def expected(action: Action) -> str:
     if not action.length_m:
         return "New ground comes into view."
