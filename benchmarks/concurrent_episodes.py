@@ -35,7 +35,7 @@ def main() -> None:
     parser.add_argument("--method", default="full")
     parser.add_argument("--reply-s", type=float, default=1.0)
     parser.add_argument("--window-m", type=int, default=20)
-    parser.add_argument("--depth", action="store_true", help="record depth, so that DINOv2 does not run")
+    parser.add_argument("--depth", action="store_true", help="record depth too")
     parser.add_argument("--jobs", type=int, nargs="+", default=[EPISODES, 1])
     arguments = parser.parse_args()
     seconds = []

@@ -8,7 +8,7 @@ from preact_nav_core.settings import load_settings
 
 settings = load_settings("cpu")
 names = [value for key, value in settings.flat().items() if key.startswith("perception.") and key.endswith("_model")]
-for name in [*names, settings.reasoner.model]:
+for name in filter(None, [*names, settings.reasoner.model]):
     print(f"Fetching {name}", flush=True)
     try:
         huggingface_hub.snapshot_download(

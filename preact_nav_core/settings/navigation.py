@@ -70,6 +70,8 @@ class PerceptionSettings(Section):
     """DETR model that finds the kinds of object that it has a class for."""
     proposal_model: str = "google/owlvit-base-patch32"
     """OWL-ViT model that proposes boxes for other objects, which SigLIP then judges."""
+    depth_model: str = ""
+    """Depth Anything model that adds obstacles where there is no depth. Empty: none."""
     labels_from: str = "google/vit-base-patch16-224"
     """Image classifier whose class names are the goal's rivals. Only its configuration is read. Empty for none."""
     rough_position_m: float = Field(default=12.0, ge=1, le=100)
