@@ -65,8 +65,8 @@ def square_round(rgb: Image, box: Box) -> Image:
     return np.asarray(cv2.warpAffine(rgb, shift, (side, side), borderValue=(BACKGROUND_GREY,) * 3), np.uint8)
 
 
-def place_of(box: Box, scene: Scene, camera: Camera) -> tuple[Floats, bool]:
-    """The local point of a thing's near side, and whether depth measured it. Else it stands on the box's lower edge."""
+def place_of(box: Box, scene: Scene, camera: Camera, *, has_depth: bool) -> tuple[Floats, bool]:
+    """The local point of a thing's near side, and whether depth measured it. Without depth, its foot places it."""
     inset = _CORE * np.ptp(box.corners, axis=0)
     core = box._replace(corners=box.corners + np.array([inset, -inset])).window(*scene.measured.shape[::-1])
     ranges_m, measured = ranges_of(scene.points_m[core].astype(float)), scene.measured[core]
@@ -78,7 +78,7 @@ def place_of(box: Box, scene: Scene, camera: Camera) -> tuple[Floats, bool]:
         for row in (box.corners[:, 1].mean(), box.corners[1, 1])
     )
     foot_m = float(ranges_of(camera.ground_points(foot_px)))
-    if not is_measured and np.isfinite(foot_m):
+    if not has_depth and np.isfinite(foot_m):
         range_m = foot_m
     ray = camera.rays(middle_px)
     return camera.mount.position_m + ray * range_m / ranges_of(ray), is_measured

@@ -12,7 +12,7 @@ from preact_nav_core.perception.appearance import Appearance
 from preact_nav_core.perception.boxes import Box, square_round
 from preact_nav_core.perception.close_ups import CROP_M, close_up, share_in_view
 from preact_nav_core.perception.crops import window
-from preact_nav_core.perception.match import Match, PictureMatch, WordMatch, is_building
+from preact_nav_core.perception.match import LEAD_OVER_OTHERS, Match, PictureMatch, WordMatch, is_building
 from preact_nav_core.perception.measurement import Band, Detection, Measurement, Recollection, Search, Sign, View
 from preact_nav_core.perception.neighbours import given_to_the_better_fit
 from preact_nav_core.perception.objects import ObjectFinder, log_odds_of
@@ -121,7 +121,7 @@ class Detector:
         return replace(detection, share_in_view=share_in_view(shot.camera, spot))
 
     def _judge_box(self, shot: Shot, spot: Spot, box: Box, match: WordMatch) -> float:
-        """What could end the trip gets a second picture. The mean of two embeddings is surer than either."""
+        """What could end the trip must beat its rivals clearly, in the mean of two pictures, which is surer."""
         square = square_round(shot.rgb, box)
         size_px = float((np.ptp(box.corners, axis=0) * shot.rgb.shape[1::-1]).max())
         [crop] = self._embedder.crops([square])
@@ -129,7 +129,8 @@ class Detector:
         area = window(shot.camera, spot.position_m, CROP_M)
         if spot.measured and area and not box.kind and _IN_DOUBT[0] < log_odds < _IN_DOUBT[1]:
             both = crop + self._embedder.crops([close_up(shot, spot, area)])[0]
-            return log_odds_of(box, size_px, both / np.linalg.norm(both), match)
+            both /= np.linalg.norm(both)
+            return min(log_odds_of(box, size_px, both, match), float(match.lead(both)) - LEAD_OVER_OTHERS)
         return log_odds
 
     def _recall(self, thing: _Sought, views: Sequence[View]) -> Iterator[Recollection]:

@@ -21,7 +21,7 @@ _BUILDING = 0.03  # the lead of the nearest word for a building, plus that of th
 _SAME_PLACE = 0.8  # of two pictures of one place
 # Logits:
 _LEAST_PLAUSIBLE = -5.0  # SigLIP's own logit is low even for a true match
-_LEAD_OVER_OTHERS = 0.75
+LEAD_OVER_OTHERS = 0.75
 _CONTRAST_WEIGHT, _CONTRAST_BIAS = 1.5, 0.5
 _PICTURE_SCALE = 1 / 3  # of the scale for words, as cosines between pictures spread more widely
 
@@ -63,7 +63,7 @@ class WordMatch:
 
     def log_odds(self, crops: Floats) -> Floats:
         """The weakest of the tests, so that a look-alike fails on what sets it apart."""
-        tests = self.plausibility(crops), self.lead(crops) - _LEAD_OVER_OTHERS, self.has_its_looks(crops)
+        tests = self.plausibility(crops), self.lead(crops) - LEAD_OVER_OTHERS, self.has_its_looks(crops)
         return np.asarray(np.min(tests, axis=0))
 
     def plausibility(self, crops: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Finds objects by their boxes: with DETR if it has a class for them, and else with OWL-ViT and SigLIP together."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -51,7 +52,8 @@ class ObjectFinder:
         else:
             view.proposals = view.proposals or self._any()(shot().rgb)
             boxes = view.proposals.above(_WORTH_A_LOOK, self._any().query(wanted.subject))
-        return [Spot(*place_of(box, view.scene, view.camera), box.logit, box) for box in best_apart(boxes, _LOOKS)]
+        place = partial(place_of, scene=view.scene, camera=view.camera, has_depth=view.has_depth)
+        return [Spot(*place(box), box.logit, box) for box in best_apart(boxes, _LOOKS)]
 
     def is_on_a_vehicle(self, sign: Detection, view: View, shot: Shot, wanted: Appearance) -> bool:
         """A baker's van is not the bakery. Unless it is the van that is sought."""

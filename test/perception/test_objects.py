@@ -36,7 +36,7 @@ def test_a_box_is_placed_by_its_depth_or_else_by_its_foot(right_m, forward_m, he
     rays = pixel_rays(CAMERA)
     points_m = CAMERA.mount.position_m + rays * (forward_m if measured else 40) / rays[..., 1:2]
     scene = Scene(points_m, np.full(rays.shape[:2], measured))
-    place_m, is_measured = place_of(Box(corners.clip(0, 1), 0.0), scene, CAMERA)
+    place_m, is_measured = place_of(Box(corners.clip(0, 1), 0.0), scene, CAMERA, has_depth=measured)
     assert is_measured == measured
     assert place_m[:2] == pytest.approx([right_m, forward_m], abs=0.2)
 
