@@ -43,7 +43,7 @@ _TURNS = {
     f"(?:hook|bang|pull|chuck|throw|grab) a {_HAND}(?= (?:[.,]|at|and|then|when|by) )|(?:cut|hook|turn off|peel off)"
     f"(?: to the)? {_HAND}": "turn 1 2",
     f"{CLAUSE}(?:skip|ignore|miss|miss out) (the (?:first|next)(?: two)? (?:junction|intersection|crossroad|corner"
-    "|cross street)s?)": "pass 1",
+    "|cross street|side street|turning)s?)": "pass 1",
     f"{FIRST}(?=[^.]*(?:{v.TURN}|{v.A_TURN}) )(?!.* (?:stop|destination) )({WORDS}) (?:[.,] and|and|[.,])(?: then)? "
     "(?:you will (?:see|find|come to|reach)|you are (?:looking for|after)|you want|look out for|keep an eye out for"
     f"|{_IT_IS}(?= (?:the|§|number) (?![^.]*(?:light|intersection|corner|street|one) )))"
