@@ -89,6 +89,9 @@ class PausableWorld(World, Protocol):
     def wait_out_pause(self) -> bool:
         """Wait while the robot is paused. Whether it has been since the last `observe`."""
 
+
+@runtime_checkable
+class WaitingWorld(PausableWorld, Protocol):
     def wait_at_road(self) -> None:
         """Pause the robot, and wait until that ends."""
 
@@ -139,7 +142,7 @@ def navigate(world: World, harness: Harness, max_decisions: int, on_decision: Ca
                     world.execute(decision.released)
             finally:
                 on_decision(decision)  # after the release, so that recording never delays motion
-            if decision.is_at_road and harness.road_edge and isinstance(world, PausableWorld):
+            if decision.is_at_road and harness.road_edge and isinstance(world, WaitingWorld):
                 world.wait_at_road()
                 harness.road_edge.let_go(frame.pose)
             harness.prepare()

@@ -120,7 +120,7 @@ class Track:
         weight = min(1.0, detection.range_m / nearest_m, (farthest_m / detection.range_m) ** 2)
         weight *= math.exp(_GOOD_VIEW_BONUS * log_odds)
         if log_odds < 0:
-            weight *= detection.share_in_view**_CUT_OFF
+            weight *= min(detection.share_in_view, detection.range_m / nearest_m) ** _CUT_OFF
         if log_odds > _MAY_MATCH:
             self._move(fix, weight)
         if log_odds > 0 and fix.source == "depth":

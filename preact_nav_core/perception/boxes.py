@@ -14,6 +14,7 @@ _SAME_THING = 0.6  # of the smaller box, that lies in the other
 _MARGIN, _SMALLEST_PIXELS = 1.3, 24
 _CORE = np.array([0.25, 0.15])  # of its width and height, left out on each side: the corners show what lies behind
 _NEAR_SIDE = 0.25  # a quantile of the ranges in a box
+_AT_THE_EDGE = 0.01
 _MEASURED_SHARE = 0.3
 
 
@@ -24,6 +25,10 @@ class Box(NamedTuple):
 
     def holds(self, point: Floats) -> bool:
         return bool((self.corners[0] <= point).all() and (point <= self.corners[1]).all())
+
+    @property
+    def is_cut_off(self) -> bool:
+        return bool((self.corners[0] < _AT_THE_EDGE).any() or (self.corners[1] > 1 - _AT_THE_EDGE).any())
 
     def window(self, width: int, height: int) -> Window:
         size = np.array([width, height])

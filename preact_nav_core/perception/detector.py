@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from preact_nav_core.perception.siglip import Embedder
 
 _IN_DOUBT = (-3.0, 3.0)  # log odds
+_CUT_OFF_SHARE = 0.6  # that is in view, of a thing whose box meets the edge of the picture
 _RECALLED_VIEWS = 6
 _MOST_CAUGHT_UP = 24  # earlier views on which a network is run for the first time, while the robot waits
 
@@ -118,7 +119,8 @@ class Detector:
         else:
             return None
         detection = shot.detection(spot.position_m, range_of(spot, shot.camera, shot.has_depth), area, log_odds)
-        return replace(detection, share_in_view=share_in_view(shot.camera, spot))
+        most = _CUT_OFF_SHARE if spot.box and spot.box.is_cut_off else 1.0
+        return replace(detection, share_in_view=min(share_in_view(shot.camera, spot), most))
 
     def _judge_box(self, shot: Shot, spot: Spot, box: Box, match: WordMatch) -> float:
         """What could end the trip must beat its rivals clearly, in the mean of two pictures, which is surer."""

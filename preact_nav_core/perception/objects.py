@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 VEHICLES = ("car", "truck", "bus")
 _COCO_NAMES = {
-    "bike": "bicycle", "motorbike": "motorcycle", "lorry": "truck", "hydrant": "fire hydrant",
+    "bike": "bicycle", "motorbike": "motorcycle", "lorry": "truck",
     "traffic lights": "traffic light", "traffic signal": "traffic light", "parked car": "car", "pedestrian": "person",
 }  # fmt: skip
 _ALSO_VEHICLES = ("van", "lorry", "taxi", "coach", "tram", "trailer", "ambulance", "vehicle")

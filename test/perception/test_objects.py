@@ -96,3 +96,19 @@ def test_a_name_on_a_vehicle_is_not_the_place(photographs):
 
     assert found(with_name(40), "Okafor's") != [None]
     assert found(with_name(230), "Okafor's") == [None]
+
+
+def test_the_road_in_a_photograph_is_told_from_its_pavement(photographs):
+    folder = photographs.parent / "ground"
+    cases = map(json.loads, (folder / "cases.jsonl").read_text().splitlines())
+    case = next(each for each in cases if each["id"] == "Seq05VD_f04770_crop")
+    (left, top, right, bottom), lens = case["crop"], case["camera"]
+    rgb = cv2.imread(str(folder / case["image"]), cv2.IMREAD_COLOR_RGB)[top:bottom, left:right]
+    labels = cv2.imread(str(folder / case["labels"]), cv2.IMREAD_GRAYSCALE)[top:bottom, left:right]
+    mount = Mount(height_m=lens["height_m"], pitch_rad=np.radians(lens["pitch_deg"]))
+    camera = Camera(*(lens[key] for key in ("width", "height", "fx", "fy", "cx", "cy")), mount)
+
+    space = Perceiver(Settings()).measure(Frame(0.0, ORIGIN, rgb.copy(), camera)).free_space
+    is_free = space.at(camera.ground_points(camera.pixels)) == Cell.FREE
+    pavement, road = (is_free[np.isin(labels, case["classes"][name])].mean() for name in ("pavement", "road"))
+    assert (pavement > 0.7, road < 0.1) == (True, True)

@@ -99,7 +99,8 @@ class SimWorld:
 
         self._keep_frame()
         simulator.step(command.linear_mps, command.angular_radps, PERIOD_S)
-        self._driven_m += command.linear_mps * PERIOD_S
+        if not follower.driver.is_backing_out:
+            self._driven_m += command.linear_mps * PERIOD_S
         self._end_on_collision()
 
     def _measure(self) -> None:
