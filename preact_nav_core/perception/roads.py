@@ -16,7 +16,8 @@ from preact_nav_core.perception.surfaces import Named, Patches
 _KERB_M = 0.15  # a high kerb
 
 # By trial on development towns and photographs. Shares of the head's belief that a patch is ground:
-_MAYBE_ROAD, _SURELY_ROAD, _CROSSING = 0.4, 0.65, 0.5
+_MAYBE_ROAD, _SURELY_ROAD, _ROADWAY = 0.4, 0.65, 0.6
+_CROSSING_WEIGHT = 2.0  # from close by, the gap between two stripes is plain asphalt
 _SMOOTHING_PATCHES = 0.8
 _SPECK_M2 = 0.15
 _OUTLINE_M = 0.15  # how wrong the road's outline may be
@@ -57,7 +58,8 @@ def without_road(level: FreeSpace, patches: Patches, named: Floats, *, has_depth
 def _surfaces(level: FreeSpace, patches: Patches, named: Floats, least_road: float) -> FreeSpace:
     named = patches.enlarged(cv2.GaussianBlur(named, (5, 5), _SMOOTHING_PATCHES))
     ground = np.maximum(1 - named[..., Named.OTHER], 1e-6)
-    is_road, is_crossing = named[..., Named.ROAD] > least_road * ground, named[..., Named.CROSSING] > _CROSSING * ground
+    road, crossing = named[..., Named.ROAD] / ground, named[..., Named.CROSSING] / ground
+    is_road, is_crossing = (road > least_road) & (road > _CROSSING_WEIGHT * crossing), road + crossing > _ROADWAY
     labels = np.select([is_road, is_crossing], [Surface.ROAD, Surface.CROSSING], Surface.PAVEMENT)
 
     view = grid_view(patches.camera, level.size)
