@@ -28,8 +28,11 @@ class KnownThings:
         self.kinds = frozenset(self._names.values()) - _NEVER_TAUGHT
 
     def __call__(self, rgb: Image, longer_side: int) -> tuple[Box, ...]:
-        width, height = np.rint(np.array(rgb.shape[1::-1]) * longer_side / max(rgb.shape)).astype(int).tolist()
-        pixels = torch.from_numpy(normalised(resized(rgb, width, max(height, 1)), IMAGENET))
+        """A picture that is wider than 16:9 is given more columns, up to twice as many, so as to keep its rows."""
+        size = np.array(rgb.shape[1::-1])
+        scale = longer_side / size.max() * np.clip(size.max() / size.min() * 9 / 16, 1, 2)
+        width, height = np.maximum(np.rint(size * scale), 1).astype(int).tolist()
+        pixels = torch.from_numpy(normalised(resized(rgb, width, height), IMAGENET))
         with torch.inference_mode():
             found = self._model(pixels.to(*self._placement))
         probabilities = found.logits[0].float().softmax(dim=-1)[:, :-1].cpu().numpy()  # the last is for nothing

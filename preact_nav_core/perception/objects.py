@@ -36,6 +36,8 @@ _EVEN_ODDS, _LEAD_WEIGHT, _FIT_WEIGHT = -2.7, 0.5, 0.2
 _LEGIBLE_PIXELS, _TOO_SMALL_TO_VETO = (40, 120), 3.0
 _SURELY_THERE = 1.0
 
+_OVERHANG = 0.15  # of a box's height: a bumper stands out nearly a metre before the wheels
+
 
 class ObjectFinder:
     """Each network sees a view once, and only if something is asked of it."""
@@ -89,6 +91,8 @@ def with_feet(labels: NDArray[np.uint8], boxes: Iterable[Box]) -> NDArray[np.uin
     labels = labels.copy()
     for box in (each for each in boxes if each.kind in _IN_THE_WAY and each.logit > _SURELY_THERE):
         corners = box.corners.copy()
+        if box.kind in VEHICLES:
+            corners[1, 1] = min(corners[1, 1] + _OVERHANG * np.ptp(corners[:, 1]), 1)
         if box.kind in VEHICLES and not corners[0, 0] < 0.5 < corners[1, 0]:
             # From along the street, the inner half of the box holds its side, and ground in front of that.
             corners[int(corners[1, 0] <= 0.5), 0] = corners[:, 0].mean()
