@@ -25,6 +25,7 @@ from builders import frame, observation
 from preact_nav_core.devices import placement, torch, transformers
 from preact_nav_core.geometry import Floats, Image
 from preact_nav_core.perception.dinov2 import PatchEncoder
+from preact_nav_core.perception.networks import Networks
 from preact_nav_core.perception.siglip import Embedder
 from preact_nav_core.policies import load_policy
 from preact_nav_core.settings import Settings, load_settings
@@ -51,6 +52,21 @@ def siglip(settings: Settings) -> Call:
 def dinov2(settings: Settings) -> Call:
     encoder = PatchEncoder(settings.perception.ground_model, placement(settings))
     return lambda _, rgb: encoder(rgb, 14, 36)
+
+
+def detr(settings: Settings) -> Call:
+    known = Networks(settings).known_things()
+
+    def call(_: int, rgb: Image) -> Floats:
+        known(rgb, 640)
+        return np.array([np.nan])  # a box near the threshold may come or go
+
+    return call
+
+
+def owl(settings: Settings) -> Call:
+    network = Networks(settings).any_things()
+    return lambda _, rgb: network(rgb).weights @ network.query("bench")
 
 
 def message(index: int, rgb: Image) -> list[str | Image]:
@@ -88,7 +104,7 @@ def policy(name: str, settings: Settings) -> Call:
     return call
 
 
-JOBS = {job.__name__: job for job in (siglip, dinov2, vlm_choice, vlm_reply)}
+JOBS = {job.__name__: job for job in (siglip, dinov2, detr, owl, vlm_choice, vlm_reply)}
 JOBS |= {name: partial(policy, name) for name in GOALS}
 
 
