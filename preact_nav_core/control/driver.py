@@ -13,7 +13,8 @@ from preact_nav_core.control.pursuit import TrackedPath, arc_to, curvature_to
 from preact_nav_core.control.range_check import RangeCheck
 from preact_nav_core.geometry import Floats, Pose, wrap_angle
 from preact_nav_core.geometry.free_space import FreeSpace
-from preact_nav_core.observation import Ranges
+from preact_nav_core.observation import Frame, Ranges
+from preact_nav_core.perception.parallax import Parallax
 from preact_nav_core.perception.ranges import RangeView, view_of
 from preact_nav_core.settings import Settings
 
@@ -73,6 +74,15 @@ class Driver:
         """Ground that was measured elsewhere, as from a picture."""
         self._guard.see(RangeView.of_cells(measured))
 
+    def wants_picture(self, pose: Pose, stamp_s: float) -> bool:
+        """A guard that has only the camera looks between decisions too, while there is a path."""
+        is_watching = self._settings.guard.range_source == "camera" and self._settings.guard.parallax
+        return bool(is_watching and self._path and self._parallax.wants(pose, stamp_s))
+
+    def see_picture(self, frame: Frame) -> None:
+        if len(obstacles_m := self._parallax.obstacles_m(frame)):
+            self._guard.add_obstacles(obstacles_m, frame.pose, frame.stamp_s)
+
     def see_ranges(self, ranges: Ranges, pose: Pose, stamp_s: float) -> str:
         """Why they cannot be used, or "" if they can."""
         problem = self._range_check.problem(ranges)
@@ -110,6 +120,7 @@ class Driver:
         """Stop, and forget all measurements: for when odometry or the clock has jumped."""
         self._guard = Guard(self._settings)
         self._back_out, self._range_check = BackOut(self._settings.guard), RangeCheck()
+        self._parallax = Parallax(self._settings.robot.height_m)
         self._holds: deque[tuple[Floats, float]] = deque(maxlen=_HOLDS_KEPT)
         self.stop()
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from preact_nav_core.control.local_costmap import Hazards, LocalCostmap
 from preact_nav_core.geometry import Floats, Pose, bearings_of, cumulative_length_m, ranges_of
-from preact_nav_core.geometry.free_space import CELL_M
+from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace
 from preact_nav_core.perception.ranges import RangeView
 from preact_nav_core.settings import Settings
 
@@ -50,6 +50,13 @@ class Guard:
 
     def see(self, view: RangeView) -> None:
         self.costmap.add(view)
+        self._kept = None
+
+    def add_obstacles(self, local_m: Floats, pose: Pose, stamp_s: float) -> None:
+        """From a source that says nothing of the rest of the ground."""
+        space = FreeSpace.unknown(self.reach_m, pose, stamp_s)
+        space.mark(local_m, Cell.BLOCKED)
+        self.costmap.add_obstacles(RangeView.of_cells(space))
         self._kept = None
 
     def clearance(self, course_m: Floats, pose: Pose, now_s: float) -> FreeRun:

@@ -45,8 +45,11 @@ class LocalCostmap:
         self._latest = FreeSpace.unknown(reach_m, Pose(), -math.inf)
         self.too_close = False
 
-    def add(self, view: RangeView) -> None:
+    def add_obstacles(self, view: RangeView) -> None:
         self._obstacles.add(view, self._was_bare(view.space.pose.to_world(view.obstacles_m[:, :2]), view.space.stamp_s))
+
+    def add(self, view: RangeView) -> None:
+        self.add_obstacles(view)
         self._latest, self.too_close = view.space, view.too_close
 
         space = self._on_odometry_grid(self._ground.without_doubts(view.space, view.doubtful))

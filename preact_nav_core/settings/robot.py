@@ -117,5 +117,7 @@ class GuardSettings(Section):
     """How long ground that was seen free may be driven on."""
     camera_memory_s: float = Field(default=10.0, ge=0.5, le=120)
     """The same, when the range source is `camera`."""
+    parallax: bool = True
+    """When the range source is `camera`, also stop for what does not move like the ground between two pictures."""
     camera_speed_mps: float = Field(default=0.3, gt=0, le=3)
     """Speed limit when the range source is `camera`."""

@@ -159,10 +159,8 @@ class FollowerNode(ManagedNode):
             self._hazards_publisher.publish(convert.free_space_to(hazards, self._sensors.odom_frame))
 
     def _measure(self) -> None:
-        """Give the guard the newest range data, no oftener than it needs."""
+        """Give the guard the newest range data or picture, no oftener than it needs."""
         source = self._source
-        if source == "camera":
-            return
         packet = self._sensors.latest(source)
         period_s = _RANGE_PERIOD_S if self._follower.busy else _IDLE_RANGE_PERIOD_S
         if packet is None or packet is self._measured or time.monotonic() - self._measured_s < period_s:
@@ -172,7 +170,11 @@ class FollowerNode(ManagedNode):
             return
         self._measured, self._measured_s = packet, time.monotonic()
         try:
-            self._follower.see(self._sensors.frames.ranges(source, packet), pose, packet.stamp_s)
+            if source != "camera":
+                self._follower.see(self._sensors.frames.ranges(source, packet), pose, packet.stamp_s)
+            elif self._follower.driver.wants_picture(pose, packet.stamp_s):
+                self._follower.driver.see_picture(self._sensors.frames.picture(packet, pose))
+                self._follower.watchdogs.judged(source, "")
         except PreactError as error:
             self._follower.watchdogs.judged(source, str(error))
 

@@ -67,13 +67,15 @@ class Renderer:
         self.close = weakref.finalize(self, _free, self._gl, self._context)
         atexit.register(self.close)  # registered after MuJoCo's own handler, so it runs while EGL is still up
 
-    def colour(self, stance: Stance, time_s: float) -> Image:
+    def colour(self, stance: Stance, time_s: float, smaller: Camera | None = None) -> Image:
+        size = (smaller.width, smaller.height) if smaller else self._size
+        fine = self._fine.resized(size[0] * 3 // 2, size[1] * 3 // 2)
         cloud = 0.7 + 0.3 * math.cos(math.tau * time_s / _CLOUD_PERIOD_S)
         self._model.light_diffuse[0] = np.multiply(self._sun, cloud)
-        rgb = np.empty((self._fine.height, self._fine.width, 3), np.uint8)
-        self._draw(self._fine, stance, FAR_M, textured=True)
-        self._mujoco.mjr_readPixels(rgb, None, self._viewport(self._fine), self._context)
-        return np.asarray(cv2.resize(cv2.flip(rgb, 0), self._size, interpolation=cv2.INTER_AREA), np.uint8)
+        rgb = np.empty((fine.height, fine.width, 3), np.uint8)
+        self._draw(fine, stance, FAR_M, textured=True)
+        self._mujoco.mjr_readPixels(rgb, None, self._viewport(fine), self._context)
+        return np.asarray(cv2.resize(cv2.flip(rgb, 0), size, interpolation=cv2.INTER_AREA), np.uint8)
 
     def depth(self, camera: Camera, stance: Stance, reach_m: float) -> Floats:
         """For the camera or a smaller copy of it. Infinite beyond `reach_m`, and NaN on dark things."""

@@ -122,6 +122,11 @@ class Simulator:
         cloud = self.cloud() if self.settings.guard.range_source == "cloud" else None
         return Frame(self.time_s, self.odometry, rgb, self.camera, depth, scan, cloud)
 
+    def picture(self, columns: int) -> Frame:
+        """A small one for the guard, at a fraction of the cost of a frame."""
+        camera = self.camera.at_most(columns)
+        return Frame(self.time_s, self.odometry, self._renderer.colour(self.stance, self.time_s, camera), camera)
+
     def depth(self) -> Depth:
         """A small, short-range depth image for the guard, at a fraction of the cost of a frame."""
         camera = self.camera.resized(_GUARD_WIDTH, _GUARD_WIDTH * 9 // 16)

@@ -9,6 +9,7 @@ from preact_nav_core.geometry import Action, Floats
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.episode import EpisodeOver, ending_after
 from preact_nav_core.observation import Frame, Ranges
+from preact_nav_core.perception.parallax import COLUMNS
 from preact_nav_core.settings import Settings
 from preact_nav_core.worlds.sim.simulator import Simulator
 
@@ -114,6 +115,8 @@ class SimWorld:
             ranges = sensors[source]()
             self._follower.watchdogs.heard(source, simulator.time_s)
             self._follower.see(ranges, simulator.odometry, simulator.time_s)
+        elif self._follower.driver.wants_picture(simulator.odometry, simulator.time_s):
+            self._follower.driver.see_picture(simulator.picture(COLUMNS))
 
     def _keep_frame(self) -> None:
         if self._frame_period_s and self.simulator.time_s - self._last_frame_s > self._frame_period_s - PERIOD_S / 2:

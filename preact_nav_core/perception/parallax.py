@@ -1,0 +1,152 @@
+"""Obstacles from two pictures a short way apart, with no network: what does not move like the ground stands on it.
+
+The earlier picture predicts the later one, as in the sandbox, but with all of it taken for level ground. Optical flow
+measures where that prediction fails. It only ever adds obstacles, as a plain surface shows no flow.
+"""
+
+from collections import deque
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from scipy.spatial import KDTree
+
+from preact_nav_core.geometry import Camera, Floats, Image, Mask, Pose, ranges_of, wrap_angle
+from preact_nav_core.observation import Frame
+from preact_nav_core.perception.masks import without_specks
+from preact_nav_core.perception.range_image import pixel_rays
+from preact_nav_core.pictures import resized
+
+COLUMNS = 256
+_STEP_HEIGHTS, _KEPT = 0.15, 2  # a picture is compared with the oldest that is kept
+_LONGEST_BASELINE_HEIGHTS = 0.6  # more changes the view too much
+_MOST_TURN_RAD, _OLDEST_S = 0.35, 3.0
+_FAR_M = 50.0
+
+# By trial on development towns.
+_REACH_HEIGHTS, _FITTED_HEIGHTS = 3.5, 7.0  # nearer to the horizon, sway cannot be told from parallax
+_SAME_THING_M = 0.3
+_STANDS_OUT, _WALKER_HEIGHTS = 0.15, 0.3  # of the camera's height
+_STANDING_PX, _MOVING_PX = 0.8, 3.0  # of flow that the ground does not explain
+_EXPLAINS_GREYS, _EXPLAINED_SHARE = 1.5, 0.5  # how much better the flow must predict the picture than the ground does
+_SPECK_PIXELS, _BORDER_PIXELS, _WINDOW = 30, 6, (7, 7)
+_GROUND_PX, _FIT_ROUNDS, _FIT_STEP = 0.3, 8, 7
+
+
+class _Seen(NamedTuple):
+    grey: Image
+    pose: Pose
+    stamp_s: float
+
+
+class Parallax:
+    def __init__(self, tallest_m: float) -> None:
+        self._tallest_m = tallest_m
+        self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
+        self._earlier: deque[_Seen] = deque(maxlen=_KEPT)
+        self._suspects_m: Floats = np.empty((0, 2))  # from the last comparison, in the odometry frame
+        self._height_m = 0.0
+
+    def wants(self, pose: Pose, stamp_s: float) -> bool:
+        """Whether a picture from here is worth decoding."""
+        if not (self._earlier and self._can_follow(last := self._earlier[-1], pose, stamp_s)):
+            return True
+        return last.pose.distance_to(pose.position_m) >= _STEP_HEIGHTS * self._height_m
+
+    def obstacles_m(self, frame: Frame) -> Floats:
+        """Local points that this frame and the one before it both show. A lone comparison errs on stripes."""
+        camera, pose = frame.camera.at_most(COLUMNS), frame.pose
+        grey = np.asarray(cv2.cvtColor(resized(frame.rgb, camera.width, camera.height), cv2.COLOR_RGB2GRAY), np.uint8)
+        now, self._height_m = _Seen(grey, pose, frame.stamp_s), camera.mount.height_m
+        alike = (each for each in self._earlier if each.grey.shape == grey.shape)
+        earlier = next((each for each in alike if self._can_follow(each, pose, frame.stamp_s)), None)
+        self._earlier.append(now)
+
+        found_m = self._compared(earlier, now, camera) if earlier else np.empty((0, 2))
+        before_m, self._suspects_m = self._suspects_m, pose.to_world(found_m)
+        apart_m, _ = KDTree(before_m).query(self._suspects_m, distance_upper_bound=_SAME_THING_M)
+        return np.asarray(found_m[np.isfinite(apart_m)])
+
+    def _can_follow(self, last: _Seen, pose: Pose, stamp_s: float) -> bool:
+        is_near = last.pose.distance_to(pose.position_m) < _LONGEST_BASELINE_HEIGHTS * self._height_m
+        is_in_line = abs(wrap_angle(pose.yaw_rad - last.pose.yaw_rad)) < _MOST_TURN_RAD
+        return is_near and is_in_line and 0 < stamp_s - last.stamp_s < _OLDEST_S
+
+    def _compared(self, last: _Seen, now: _Seen, camera: Camera) -> Floats:
+        rays, height_m = pixel_rays(camera), camera.mount.height_m
+        level = np.maximum(-rays[..., 2] / height_m, 1 / _FAR_M)  # the inverse depth of the ground
+
+        def seen_earlier_px(inverse: Floats) -> Floats:
+            points_m = camera.mount.position_m + rays / inverse[..., None]
+            points_m[..., :2] = last.pose.to_local(now.pose.to_world(points_m[..., :2]))
+            return np.asarray(np.nan_to_num(camera.project(points_m), nan=-1.0), np.float32)
+
+        lookup_px = seen_earlier_px(level)
+        predicted = _sampled(last.grey, lookup_px)
+        flow_px = np.asarray(self._flow.calc(now.grey, predicted, None))  # type: ignore[call-overload]
+        is_near_ground = _well_inside(camera.contains(lookup_px)) & (level > 1 / (_FITTED_HEIGHTS * height_m))
+        if is_near_ground.sum() < _SPECK_PIXELS * _FIT_STEP:
+            return np.empty((0, 2))
+        sway_px = _of_a_plane(flow_px, is_near_ground)
+        own_px = flow_px - sway_px
+
+        by_ground, by_flow = (_mismatch(now.grey, predicted, camera.pixels + each) for each in (sway_px, flow_px))
+        is_explained = is_near_ground & (
+            by_ground - by_flow > np.maximum(_EXPLAINS_GREYS, _EXPLAINED_SHARE * by_ground)
+        )
+
+        step = 0.1 / height_m
+        per_inverse_px = (seen_earlier_px(level + step) - lookup_px) / step
+        nearer = (own_px * per_inverse_px).sum(axis=-1) / np.maximum((per_inverse_px**2).sum(axis=-1), 1e-6)
+        aside_px = np.linalg.norm(own_px - per_inverse_px * nearer.clip(min=0)[..., None], axis=-1)
+        points_m = camera.mount.position_m + rays / np.maximum(level + nearer, 1 / _FAR_M)[..., None]
+
+        is_high = (points_m[..., 2] > _STANDS_OUT * height_m) & (points_m[..., 2] < self._tallest_m)
+        stands = is_high & (np.linalg.norm(own_px, axis=-1) > _STANDING_PX) & (aside_px < _STANDING_PX)
+        stands &= ranges_of(points_m) < _REACH_HEIGHTS * height_m
+        feet_m = _feet_m(without_specks(is_explained & (aside_px > _MOVING_PX), _SPECK_PIXELS), camera)
+        return np.vstack([points_m[without_specks(is_explained & stands, _SPECK_PIXELS)][:, :2], feet_m])
+
+
+def _feet_m(moves: Mask, camera: Camera) -> Floats:
+    """The flow of what moves by itself tells nothing of its range, but its lowest pixel does."""
+    is_lowest = moves & (np.cumsum(moves[::-1], axis=0)[::-1] == 1)
+    feet_px = camera.pixels[is_lowest]
+    feet_m, height_m = camera.ground_points(feet_px), camera.mount.height_m
+    tall_m = moves.sum(axis=0)[feet_px[:, 0].astype(int)] * feet_m[:, 1] / camera.fy  # an error on a stripe is flat
+    return np.asarray(feet_m[(ranges_of(feet_m) < _REACH_HEIGHTS * height_m) & (tall_m > _WALKER_HEIGHTS * height_m)])
+
+
+def _of_a_plane(flow_px: Floats, on_it: Mask) -> Floats:
+    """The flow that most of these pixels share. It takes in the body's sway, a slope and the odometry's error."""
+    rows, columns = flow_px.shape[:2]
+    y, x = (np.mgrid[:rows, :columns] - np.array([rows, columns])[:, None, None] / 2) / columns
+    one, zero = np.ones_like(x), np.zeros_like(x)
+    terms = np.stack(
+        [
+            np.dstack([one, x, y, zero, zero, zero, x * x, x * y]),
+            np.dstack([zero, zero, zero, one, x, y, x * y, y * y]),
+        ],
+        axis=2,
+    )
+    given, wanted = terms[on_it][::_FIT_STEP], flow_px[on_it][::_FIT_STEP]
+    errors_px = np.linalg.norm(wanted - np.median(wanted, axis=0), axis=-1)
+    for _ in range(_FIT_ROUNDS):
+        weights = (1 + (errors_px / _GROUND_PX) ** 2)[:, None] ** -0.5
+        fitted = np.linalg.lstsq((given * weights[..., None]).reshape(-1, 8), (wanted * weights).ravel())[0]
+        errors_px = np.linalg.norm(given @ fitted - wanted, axis=-1)
+    return np.asarray(terms @ fitted)
+
+
+def _sampled(grey: Image, pixels: Floats) -> Image:
+    lookup = pixels.astype(np.float32)
+    return np.asarray(cv2.remap(grey, lookup, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), np.uint8)
+
+
+def _mismatch(grey: Image, other: Image, pixels: Floats) -> Floats:
+    return np.asarray(cv2.blur(cv2.absdiff(grey, _sampled(other, pixels)).astype(np.float32), _WINDOW))
+
+
+def _well_inside(inside: Mask) -> Mask:
+    square = np.ones((2 * _BORDER_PIXELS + 1,) * 2, np.uint8)
+    return np.asarray(cv2.erode(inside.astype(np.uint8), square, borderValue=0) > 0)
