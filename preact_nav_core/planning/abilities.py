@@ -8,7 +8,8 @@ from preact_nav_core.language import Instruction, NotUnderstoodError, Step, Thin
 from preact_nav_core.language.steps import LAST
 from preact_nav_core.planning.legs import landmark_of
 
-_BACKDROPS = ("building", "wall")  # too large to have one place
+# Too large to have one place.
+_BACKDROPS = ("building", "wall", "house", "tower", "facade", "fence", "courtyard", "plaza", "garden", "lawn", "path")
 _SHAPES = re.compile(r"round|rotary|circle|fork|split|\b[ty]\b")
 _ALONG = ("before", "after")
 _ADVICE = "Name the place by its looks, its side or a neighbour, or give its position."
@@ -38,6 +39,8 @@ def checkable_part(instruction: Instruction) -> Instruction:
         if thing and instruction.is_view:
             thing, scenery = _without_scenery(thing)
             unused += scenery
+        elif thing:
+            thing = _with_its_neighbours_side(thing)
         if thing and thing.owner:
             unused.append(thing.owner)
             thing = replace(thing, owner="")
@@ -45,6 +48,18 @@ def checkable_part(instruction: Instruction) -> Instruction:
             unused += [*([thing.name] if thing.name and thing.number else []), *thing.colours, *thing.attributes]
         steps.append(replace(step, thing=thing))
     return replace(instruction, steps=tuple(steps), unused=tuple(unused))
+
+
+def _with_its_neighbours_side(thing: Thing) -> Thing:
+    """What stands by a house on the left is on the left, and that can be checked."""
+    relations = []
+    for relation in thing.relations:
+        other = relation.others[0]
+        is_by_it = relation.kind in ("next_to", "in_front_of") and not (relation.negated or other.is_junction)
+        if is_by_it and other.side and thing.side in (None, other.side) and not thing.is_junction:
+            thing, relation = replace(thing, side=other.side), replace(relation, others=(replace(other, side=None),))
+        relations.append(relation)
+    return replace(thing, relations=tuple(relations))
 
 
 def _without_scenery(thing: Thing) -> tuple[Thing, list[str]]:
@@ -55,7 +70,10 @@ def _without_scenery(thing: Thing) -> tuple[Thing, list[str]]:
         if all(other.kind.rpartition(" ")[2] in _BACKDROPS for other in relation.others):
             scenery += [echo_thing(other) for other in relation.others]
         else:
-            kept.append(relation)
+            scenery += [f"where {other.words} is" for other in relation.others if other.relations]
+            kept.append(
+                replace(relation, others=tuple(replace(each, side=None, relations=()) for each in relation.others))
+            )
     return replace(thing, side=None, relations=tuple(kept)), scenery
 
 
