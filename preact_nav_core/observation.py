@@ -114,6 +114,7 @@ class Frame:
     depth: Depth | None = None
     scan: Scan | None = None
     cloud: Cloud | None = None
+    is_recorded: bool = False  # so turning or going nearer shows nothing that the recording does not
 
 
 @dataclass(frozen=True)

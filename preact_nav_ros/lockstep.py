@@ -65,6 +65,6 @@ class LockstepWorld(GoalWorld):
         def frames() -> list[Frame]:
             status = self._follower.last
             moved = status.episode == self._episode and (self._action is None or status.path_stamp == self._sent)
-            return self._frames.up_to(stamp_of(status)) if moved else []
+            return [replace(each, is_recorded=True) for each in self._frames.up_to(stamp_of(status))] if moved else []
 
         return self._wait(frames)

@@ -17,6 +17,7 @@ from preact_nav_core.planning.search_limit import SearchLimit
 from preact_nav_core.settings.navigation import HarnessSettings
 
 _WORTH_A_LAST_LOOK = 0.4  # probability of a sighting
+_BETWEEN_VIEWS_M = 2.5  # a robot decides again as soon, but a replay drives the whole of an action
 _LEGIBLE_FOR_M = 1.1  # from farther a plate is a sliver, and from nearer it is above the view
 
 
@@ -34,7 +35,8 @@ class Errand:
                 self._refusal = refusal
         self._progress = Progress(settings, self._instruction, has_hint=goal.position_m is not None)
         self._checker = GoalChecker(settings, goal, self._progress)
-        self._policy_stops = False
+        self._policy_stops = self._is_recorded = False
+        self._steers_the_camera = True
         self._finished = ""  # the step that this decision has ended, in words
         self._begin_step()
 
@@ -52,8 +54,10 @@ class Errand:
         revisit = self._map.places.revisit(pose)
         return Search(progress.wanted, picture, revisit, progress.others, earlier, progress.counts)
 
-    def update(self, pose: Pose) -> None:
+    def update(self, pose: Pose, *, is_recorded: bool = False, is_onlooker: bool = False) -> None:
         """Call it once the map is up to date."""
+        self._steers_the_camera = not (is_recorded or is_onlooker)
+        self._checker.stops_at_a_view = self._is_recorded = is_recorded
         self._is_new_step = False
         junctions_met = self._progress.junctions_met
         self._progress.update(pose, self._map)
@@ -100,7 +104,9 @@ class Errand:
             return action
         if aim_m and self._progress.step.do == "go":
             return action.cut(action.pose.distance_to(aim_m))
-        return action.cut(_LEGIBLE_FOR_M) if wanted and wanted.number else action
+        if wanted and wanted.number:
+            return action.cut(_LEGIBLE_FOR_M)
+        return action.cut(_BETWEEN_VIEWS_M) if wanted and self._is_recorded else action
 
     def check_search(self, pose: Pose, stamp_s: float) -> str:
         """Why the search is over, or ""."""
@@ -127,6 +133,7 @@ class Errand:
             progress.aim_m,
             Lane(course.pose, course.kerb_m, progress.tells_of_far_side, progress.counts) if course else None,
             is_passing=progress.step.do == "pass",
+            steers_the_camera=self._steers_the_camera,
         )
 
     def _begin_step(self) -> None:

@@ -94,7 +94,7 @@ class Harness:
         with trace.stage("perception"):
             measurement = self._perceive(frame)
         with trace.stage("map"):
-            self._update_map(measurement)
+            self._update_map(frame, measurement)
         context = self._context(frame, between, measurement)
         context, feedback = self._update_memory(context, trace)
 
@@ -163,9 +163,9 @@ class Harness:
         self._on_free_space(measurement.free_space)
         return measurement
 
-    def _update_map(self, measurement: Measurement) -> None:
+    def _update_map(self, frame: Frame, measurement: Measurement) -> None:
         self.parts.map.update(measurement, self._last_action)
-        self.errand.update(measurement.free_space.pose)
+        self.errand.update(frame.pose, is_recorded=frame.is_recorded, is_onlooker=self.use in ONLOOKING)
         if self.road_edge:
             self.road_edge.update(measurement.free_space.pose)
         places = self.parts.map.places

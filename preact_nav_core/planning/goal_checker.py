@@ -38,6 +38,8 @@ class GoalChecker:
         self._decisions_standing = 0
         self._rival: Sighting | None = None  # of a step before the last
         self._stall = Stall()
+        # A recording cannot be driven up to a thing, and its goals are the places from which things are seen.
+        self.stops_at_a_view = False
         self._looked_at: set[int] = set()  # places that fit, and have been reached
 
     def check_step(self, pose: Pose, places: Places) -> tuple[float, float] | None:
@@ -138,6 +140,8 @@ class GoalChecker:
         if best and best.guessed and is_stalled:
             places.discount(best)  # nor must a mere direction in which the robot cannot go
         at_best = best if best in reached and best.is_sure else None
+        if self.stops_at_a_view and best and is_located(best) and not best.unverified:
+            at_best = best if pose.distance_to(best.position_m) <= self._settings.view_m else at_best
         score, self._here = policy_score, at_best
         if score is None:
             score = at_best.probability if at_best else 0.0

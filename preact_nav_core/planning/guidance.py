@@ -26,3 +26,4 @@ class Guidance(NamedTuple):
     aim_m: tuple[float, float] | None = None  # where the step ends, if that is a known point
     lane: Lane | None = None
     is_passing: bool = False  # its thing need only be seen
+    steers_the_camera: bool = True  # not on a recording, nor while somebody else drives

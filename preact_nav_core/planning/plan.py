@@ -34,6 +34,7 @@ class Plan:
     glances: Glances = field(default_factory=Glances)
     look_rad: float | None = None  # a bearing to face before anything else
     chosen_by_vlm: bool = False
+    leads: bool = True  # if not, it contradicts nothing, and only says which way to go round a conflict
 
     @property
     def target(self) -> Target | None:
@@ -75,7 +76,7 @@ class Plan:
         return sorted(clear_m, key=self._gain_m, reverse=True)
 
     def is_advanced_by(self, action: Action) -> bool:
-        if self.target is None and self.look_rad is None:
+        if not self.leads or (self.target is None and self.look_rad is None):
             return True
         if not action.length_m:
             return _is_like(action.end_bearing_rad or 0.0, self.way_rad)

@@ -26,16 +26,19 @@ def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, kn
     chooser = TargetChooser(settings, goal, guidance, pose, routes, last.target if last else None)
     sightings, lane = known.places.sightings, guidance.lane
     glances = (last.glances if last else Glances()).noting(pose, lane, known.places)
-    has_memory = settings.harness.memory  # or it would not know that it has looked
-    look_rad = glances.at_place_rad(pose, known.places) if has_memory else None
+    can_glance = guidance.steers_the_camera and settings.harness.memory  # or it would not know that it has looked
+    look_rad = glances.at_place_rad(pose, known.places) if can_glance else None
     if target := chooser.goal_target(sightings):
         is_sure = target.kind == "position" or (
             sightings[0].is_sure and sightings[0].probability >= settings.harness.stop_threshold
         )
-        return Plan(pose, clearance, [target], kerb, glances, None if is_sure else look_rad)
+        leads = guidance.steers_the_camera or target.kind == "position"
+        return Plan(pose, clearance, [target], kerb, glances, None if is_sure else look_rad, leads=leads)
 
     searched = known.costmap.searched(pose)
-    if has_memory and lane:
+    if can_glance and lane:
         look_rad = look_rad or glances.along_rad(lane, space, searched) or glances.across_rad(lane, pose)
         look_rad = look_rad or glances.at_wall_rad(lane, space)
-    return Plan(pose, clearance, chooser.frontiers(sightings, searched), kerb, glances, look_rad)
+    # What a recording does not show is not unexplored, so a frontier there is no reason to overrule the policy.
+    targets = chooser.frontiers(sightings, searched)
+    return Plan(pose, clearance, targets, kerb, glances, look_rad, leads=guidance.steers_the_camera)

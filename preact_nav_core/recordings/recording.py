@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -77,7 +78,7 @@ class Recording:
                 warn(warning)
 
         image = StreamMessage(self._camera, int(self.trajectory.images[index]))
-        return self._frames.frame(image, self.trajectory.pose(index), note)
+        return replace(self._frames.frame(image, self.trajectory.pose(index), note), is_recorded=True)
 
     # What the frame builder reads.
 

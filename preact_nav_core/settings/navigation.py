@@ -34,6 +34,8 @@ class HarnessSettings(Section):
     """A goal in words or a picture is reached this close to the side of it that was seen."""
     near_enough_m: float = Field(default=3.0, gt=0, le=20)
     """The same, for a robot that is getting no nearer."""
+    view_m: float = Field(default=6.5, gt=0, le=50)
+    """The same on a recording, where a goal in words is the place from which its thing is seen."""
     next_to_m: float = Field(default=8.0, gt=0, le=50)
     """Things this close are next to each other, as are the middles of two shop fronts."""
     search_m: float = Field(default=75.0, gt=0, le=100_000)

@@ -25,6 +25,7 @@ from preact_nav_core.planning.plan import Plan
 from preact_nav_core.planning.planner import make_plan
 from preact_nav_core.reasoners.grounded.confirmation import Confirmation
 from preact_nav_core.reasoners.grounded.questions import Questions
+from preact_nav_core.reasoners.grounded.recorded import into_the_picture_m, turns_into_the_black
 from preact_nav_core.reasoners.grounded.wording import (
     SUBGOAL_REACHED_M,
     expected,
@@ -83,13 +84,17 @@ class GroundedReasoner:
     def revise(self, context: Context, contradicted: Attempt, earlier: Sequence[Attempt]) -> Revision | None:
         plan, frame = self._plan_for(context), context.observation.frame
         tried_m = np.array([attempt.action.waypoints_m[-1] for attempt in (*earlier, contradicted)])
-        for path_m in plan.clear_paths_m():
+        allowed = (None, "unseen") if frame.is_recorded else (None,)
+        paths_m = plan.clear_paths_m()
+        if turns_into_the_black(contradicted.action, frame):
+            paths_m.insert(0, into_the_picture_m(frame))
+        for path_m in paths_m:
             is_ahead = path_m[:, 1].min() >= 0 and path_m[-1, 1] >= MIN_ADVANCE_M
             is_new = np.linalg.norm(tried_m - path_m[-1], axis=1).min() > _NOTICEABLE_M
             action = Action.along(path_m, frame.pose, frame.stamp_s)
             if not (is_ahead and is_new and action.length_m >= _SHORTEST_REVISION_M):
                 continue
-            if plan.is_advanced_by(action) and plan.clearance.check(action.path_m).limit is None:
+            if plan.is_advanced_by(action) and plan.clearance.check(action.path_m).limit in allowed:
                 return Revision(
                     action,
                     "HIGH",
@@ -120,7 +125,7 @@ class GroundedReasoner:
         return Feedback("UNRESOLVED", f"Still {left_m:.1f} m from {subgoal.anchor}.")
 
     def _measure(self, context: Context, action: Action) -> Review:
-        plan = self._plan_for(context)
+        plan, frame = self._plan_for(context), context.observation.frame
         check = plan.clearance.check(action.path_m)
         review = Review("CONTRADICTED", expected=expected(action), source="measurement", clear_m=check.clear_m)
         review = replace(review, way_rad=plan.way_rad if plan.target or plan.look_rad else None)
@@ -130,8 +135,12 @@ class GroundedReasoner:
             in_view = Clearance(context.observation.percept.free_space, self._settings).check(action.path_m)
             reason = f"The path meets {_CONFLICTS[check.limit]}; {check.clear_m:.1f} m of it is clear."
             return replace(review, reason=reason, source="measurement" if in_view.limit in _CONFLICTS else from_costmap)
+        if turns_into_the_black(action, frame):
+            return replace(review, reason="The recording shows nothing that way.", way_rad=None)
         if not plan.is_advanced_by(action):
             return replace(review, reason=why_astray(plan), source="vlm" if plan.chosen_by_vlm else from_costmap)
+        if check.limit == "unseen" and frame.is_recorded:
+            return replace(review, verdict="SUPPORTED", reason="Nothing that the recording shows is in the way.")
         if check.limit == "unseen":
             question = f"Is the ground past the first {check.clear_m:.1f} m open?"
             reason = f"Only {check.clear_m:.1f} m of the path crosses ground that has been seen."

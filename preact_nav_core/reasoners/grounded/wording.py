@@ -56,6 +56,8 @@ def why_astray(plan: Plan) -> str:
 
 
 def how_clear(plan: Plan, action: Action) -> str:
+    if plan.clearance.check(action.path_m).limit == "unseen":
+        return "clear as far as it has been seen"
     assumed_m = plan.clearance.assumed_m(action.path_m)
     return f"clear, with {assumed_m:.1f} m assumed and the rest measured," if assumed_m else "measured clear"
 

@@ -22,7 +22,7 @@ def seen_from(frame: Frame, pose: Pose, stamp_s: float) -> Frame:
         depth = replace(depth, camera=replace(depth.camera, mount=_swung(depth.camera.mount, turn_rad)))
     if scan:
         scan = replace(scan, mount=_swung(scan.mount, turn_rad))
-    return Frame(stamp_s, pose, _turned(frame.rgb, frame.camera, turn_rad), frame.camera, depth, scan)
+    return Frame(stamp_s, pose, _turned(frame.rgb, frame.camera, turn_rad), frame.camera, depth, scan, is_recorded=True)
 
 
 def _turned(rgb: Image, camera: Camera, turn_rad: float) -> Image:
