@@ -41,6 +41,7 @@ class GroundFinder:
         may_be_ground = (odds > _MAYBE_GROUND) & ~self._upright(features, np.isnan(patch_m[..., 0]))
         self._learn(features[ahead & may_be_ground])
         ground = may_be_ground & ((self._likeness(features) > _ALIKE) | (odds > _SURELY_GROUND))
+        ground |= named[..., Named.CROSSING] > _MAYBE_GROUND  # stripes are like nothing else that has been driven
 
         small = resized(patches.rgb, camera.width, camera.height - top)
         speck_pixels = _SPECK_PATCHES * (camera.width / features.shape[1]) ** 2

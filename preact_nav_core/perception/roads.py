@@ -20,7 +20,7 @@ _MAYBE_ROAD, _SURELY_ROAD, _ROADWAY = 0.4, 0.65, 0.6
 _CROSSING_WEIGHT = 2.0  # from close by, the gap between two stripes is plain asphalt
 _SMOOTHING_PATCHES = 0.8
 _SPECK_M2 = 0.15
-_OUTLINE_M = 0.15  # how wrong the road's outline may be
+_OUTLINE_M, _CROSSINGS_OUTLINE_M = 0.15, 0.5  # how wrong the road's outline may be, by a pavement and by stripes
 _BESIDE_DEPTH_M, _BESIDE_DEPTH_RANGE_M = 0.3, 7.0
 
 
@@ -48,7 +48,8 @@ def without_road(level: FreeSpace, patches: Patches, named: Floats, *, has_depth
         is_plain = (is_clear_of_the_rest > _BESIDE_DEPTH_M) & (cell_ranges_m(space.size) < _BESIDE_DEPTH_RANGE_M)
         space.cells[road & is_plain & (space.cells == Cell.FREE)] = Cell.DROP
     else:
-        space.cells[_widened(road, level, patches) & (space.cells != Cell.BLOCKED)] = Cell.DROP
+        doubt_m = np.where(surfaces.cells == Surface.CROSSING, _CROSSINGS_OUTLINE_M, _OUTLINE_M)
+        space.cells[(distance_from(_sunk(road, level, patches)) <= doubt_m) & (space.cells != Cell.BLOCKED)] = Cell.DROP
     view = grid_view(patches.camera, space.size)
     opens_on_road = (space.cells != level.cells)[view.first_row, np.arange(space.size)]
     space.cells[view.below & opens_on_road & (space.cells == Cell.ASSUMED)] = Cell.UNKNOWN
@@ -69,10 +70,10 @@ def _surfaces(level: FreeSpace, patches: Patches, named: Floats, least_road: flo
     return replace(level, cells=cells)
 
 
-def _widened(road: Mask, level: FreeSpace, patches: Patches) -> Mask:
+def _sunk(road: Mask, level: FreeSpace, patches: Patches) -> Mask:
     """The road lies lower than the plane it was laid on, so the kerb beyond it is farther off than it seems."""
     mount, wide = patches.camera.mount, replace(level, cells=road * np.uint8(Cell.DROP))
     eye_m, road_m = mount.position_m[:2], cell_centres_m(level.size)[road]
     for share in (0.5, 1.0):
         wide.mark(eye_m + (road_m - eye_m) * (1 + share * _KERB_M / mount.height_m), Cell.DROP)
-    return np.asarray(distance_from(wide.cells == Cell.DROP) <= _OUTLINE_M)
+    return np.asarray(wide.cells == Cell.DROP)

@@ -160,7 +160,8 @@ class GoalChecker:
         is_abreast = course is not None and abs(course.along_m(sighting.position_m)) < _ABREAST_M
         if left_m <= self._settings.arrival_m + _ITS_HALF_WIDTH_M * is_abreast:
             return True
-        if self._last_pose is None or left_m > self._settings.near_enough_m:
+        error_m = math.sqrt(sighting.variance_m2) if sighting.is_sure else 0.0  # the rest cannot end a trip
+        if self._last_pose is None or left_m + error_m > self._settings.near_enough_m:
             return False
         if 0 < self._decisions_standing < _PATIENCE_DECISIONS:
             return False

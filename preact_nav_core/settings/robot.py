@@ -115,7 +115,7 @@ class GuardSettings(Section):
     """How far the robot may go back along its own trail, to see a hazard that is under the view. 0: never."""
     memory_s: float = Field(default=30.0, ge=0.5, le=120)
     """How long ground that was seen free may be driven on."""
-    camera_memory_s: float = Field(default=10.0, ge=0.5, le=120)
+    camera_memory_s: float = Field(default=30.0, ge=0.5, le=120)
     """The same, when the range source is `camera`."""
     parallax: bool = True
     """When the range source is `camera`, also stop for what does not move like the ground between two pictures."""

@@ -255,3 +255,13 @@ def test_a_goal_beyond_a_road_is_reached_by_a_crossing_that_is_out_of_sight():
     street = Street(ground=cut_off)
     ending = street.drive("", position_m=(9.5, 0.0))
     assert (ending.outcome, min(pose.y_m for pose in street.trail) < -14) == ("stopped", True)
+
+
+def test_a_neighbours_side_is_the_things_own():
+    things = ("gate", 6, -1.8), ("pond", 8, -1.8), ("gate", 16, 1.5), ("pond", 18, 1.5)
+    assert Street(*things).stops_at("the gate in front of the pond on the left") == (16, 1.5)
+
+
+@pytest.mark.parametrize("text", ["A gate opens onto a garden on the right.", "A gate is set into the wall."])
+def test_the_verb_of_a_view_only_places_its_subject(text):
+    assert Street(TWINS[0]).stops_at(text) == (6, -1.8)

@@ -1,0 +1,59 @@
+"""The guard with only a camera, in a simulated town, told by a scripted perception that all ground is free."""
+
+import math
+from contextlib import closing
+
+import numpy as np
+import pytest
+from builders import action_to, frame
+
+from preact_nav_core.geometry import Pose
+from preact_nav_core.geometry.free_space import Cell, FreeSpace
+from preact_nav_core.harness.episode import EpisodeOver
+from preact_nav_core.perception.parallax import Parallax
+from preact_nav_core.settings import Settings
+from preact_nav_core.worlds.sim.landmarks import Kind
+from preact_nav_core.worlds.sim.world import SimWorld
+
+SETTINGS = Settings().changed({"sim.depth": False, "sim.people": False, "sim.step_m": 5, "sim.width": 256})
+
+
+def drive(seed, start, **changes):
+    """How far it gets of 2.6 m, or the reason why the trip is over."""
+    with closing(SimWorld(SETTINGS.changed(changes), seed)) as world:
+        world.simulator.pose = start(world.simulator.scenario)
+        free = FreeSpace.unknown(5.0, Pose(), 0.0)
+        free.cells[:] = Cell.FREE
+        world.on_free_space(free)
+        try:
+            world.execute(action_to(0, 2.6))
+        except EpisodeOver as over:
+            return over.ending.reason
+        return world.simulator.odometry.x_m
+
+
+def facing_a_landmark(scenario):
+    pen = next(place.pen for place in scenario.town.places if isinstance(place.use.what, Kind))
+    return Pose(*pen.point(-3.0, 0.3), pen.yaw_rad)
+
+
+def test_it_stops_for_a_thing_that_perception_missed_and_without_parallax_hits_it():
+    assert drive(5, facing_a_landmark, **{"guard.parallax": False}) == "The robot hit an obstacle."
+    assert 1 < drive(5, facing_a_landmark) < 2.4
+
+
+def test_a_clear_pavement_is_driven():
+    def along_the_route(scenario):
+        first_m, second_m = scenario.reference_m[:2]
+        assert math.dist(first_m, second_m) > 2.6
+        return Pose(*first_m, math.atan2(*(second_m - first_m)[::-1]))
+
+    assert drive(0, along_the_route) == pytest.approx(2.6, abs=0.2)
+
+
+@pytest.mark.parametrize("pose", [Pose(0.15), Pose(5), Pose(0, 0, 2), Pose()], ids=["step", "jump", "turn", "still"])
+@pytest.mark.parametrize("level", [0, 128])
+def test_blank_pictures_show_nothing(pose, level):
+    parallax, blank = Parallax(1.0), np.full_like(frame().rgb, level)
+    for index, each in enumerate([Pose(), pose, pose]):
+        assert not len(parallax.obstacles_m(frame(0.5 * index, each, rgb=blank)))
