@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from preact_nav_core.geometry import Action
+from preact_nav_core.geometry import Action, Floats, bearings_of
 from preact_nav_core.geometry.arcs import ARC_STEP_M
 from preact_nav_core.harness.records import (
     Attempt,
@@ -85,20 +85,23 @@ class GroundedReasoner:
         plan, frame = self._plan_for(context), context.observation.frame
         tried_m = np.array([attempt.action.waypoints_m[-1] for attempt in (*earlier, contradicted)])
         allowed = (None, "unseen") if frame.is_recorded else (None,)
-        paths_m = plan.clear_paths_m()
+        paths_m, clearance = plan.clear_paths_m(), self._evidence(context)
+        wanted_m = contradicted.action.path_m
         if turns_into_the_black(contradicted.action, frame):
-            paths_m.insert(0, into_the_picture_m(frame))
+            paths_m.append(wanted_m := into_the_picture_m(frame))
+        if not plan.leads:  # the least change, as it has no way of its own to offer
+            paths_m.sort(key=lambda path_m: _apart_rad(path_m, wanted_m))
         for path_m in paths_m:
             is_ahead = path_m[:, 1].min() >= 0 and path_m[-1, 1] >= MIN_ADVANCE_M
             is_new = np.linalg.norm(tried_m - path_m[-1], axis=1).min() > _NOTICEABLE_M
             action = Action.along(path_m, frame.pose, frame.stamp_s)
             if not (is_ahead and is_new and action.length_m >= _SHORTEST_REVISION_M):
                 continue
-            if plan.is_advanced_by(action) and plan.clearance.check(action.path_m).limit in allowed:
+            if plan.is_advanced_by(action) and clearance.check(action.path_m).limit in allowed:
                 return Revision(
                     action,
                     "HIGH",
-                    grounding=f"{action.length_m:.1f} m of ground that is {how_clear(plan, action)} {side(path_m[-1])}",
+                    grounding=f"{action.length_m:.1f} m {side(path_m[-1])} is {how_clear(clearance, action).rstrip(',')}",
                     reason=f"Answers this conflict: {contradicted.review.reason}",
                     expected=expected(action),
                 )
@@ -126,7 +129,8 @@ class GroundedReasoner:
 
     def _measure(self, context: Context, action: Action) -> Review:
         plan, frame = self._plan_for(context), context.observation.frame
-        check = plan.clearance.check(action.path_m)
+        clearance = self._evidence(context)
+        check = clearance.check(action.path_m)
         review = Review("CONTRADICTED", expected=expected(action), source="measurement", clear_m=check.clear_m)
         review = replace(review, way_rad=plan.way_rad if plan.target or plan.look_rad else None)
         from_costmap: Source = "memory" if self._settings.harness.memory else "measurement"
@@ -145,8 +149,15 @@ class GroundedReasoner:
             question = f"Is the ground past the first {check.clear_m:.1f} m open?"
             reason = f"Only {check.clear_m:.1f} m of the path crosses ground that has been seen."
             return replace(review, verdict="UNRESOLVED", reason=reason, question=question)
-        reason = f"The path is {how_clear(plan, action)} and leads" if action.length_m else "The turn faces"
+        reason = f"The path is {how_clear(clearance, action)} and leads" if action.length_m else "The turn faces"
         return replace(review, verdict="SUPPORTED", reason=f"{reason} the right way.")
+
+    def _evidence(self, context: Context) -> Clearance:
+        """A recording without depth cannot be looked at again, so a shadow that it once showed would stay for good."""
+        frame = context.observation.frame
+        if frame.is_recorded and not (frame.depth or frame.cloud or frame.scan):
+            return Clearance(context.observation.percept.free_space, self._settings)
+        return self._plan_for(context).clearance
 
     def _plan_for(self, context: Context) -> Plan:
         """Made once per decision, by whichever operation comes first."""
@@ -156,6 +167,11 @@ class GroundedReasoner:
             self._plan = make_plan(self._settings, context.goal, context.guidance, pose, _map_of(context), last)
             self._planned_step = context.step
         return self._plan
+
+
+def _apart_rad(first_m: Floats, second_m: Floats) -> float:
+    """Of the directions in which two paths end."""
+    return abs(float(bearings_of(first_m[-1]) - bearings_of(second_m[-1])))
 
 
 def _map_of(context: Context) -> Map:

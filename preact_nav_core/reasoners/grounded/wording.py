@@ -7,6 +7,7 @@ import numpy as np
 from preact_nav_core.geometry import Action, Floats, length_m
 from preact_nav_core.geometry.arcs import ARC_STEP_M
 from preact_nav_core.harness.records import Subgoal
+from preact_nav_core.planning.clearance import Clearance
 from preact_nav_core.planning.plan import Plan
 from preact_nav_core.planning.targets import Target, TargetKind
 
@@ -55,10 +56,10 @@ def why_astray(plan: Plan) -> str:
     return f"It leaves the way on, which lies {side(plan.leg_end_m)}."
 
 
-def how_clear(plan: Plan, action: Action) -> str:
-    if plan.clearance.check(action.path_m).limit == "unseen":
+def how_clear(clearance: Clearance, action: Action) -> str:
+    if clearance.check(action.path_m).limit == "unseen":
         return "clear as far as it has been seen"
-    assumed_m = plan.clearance.assumed_m(action.path_m)
+    assumed_m = clearance.assumed_m(action.path_m)
     return f"clear, with {assumed_m:.1f} m assumed and the rest measured," if assumed_m else "measured clear"
 
 
