@@ -26,6 +26,8 @@ _FAR_M = 50.0
 # By trial on development towns.
 _REACH_HEIGHTS, _FITTED_HEIGHTS = 3.5, 7.0  # nearer to the horizon, sway cannot be told from parallax
 _SAME_THING_M = 0.3
+_CHANGED_GREYS = 20.0
+_NEARER = 0.8  # the lowest pixel that is seen to move is seldom the foot itself
 _STANDS_OUT, _WALKER_HEIGHTS = 0.15, 0.3  # of the camera's height
 _STANDING_PX, _MOVING_PX = 0.8, 3.0  # of flow that the ground does not explain
 _EXPLAINS_GREYS, _EXPLAINED_SHARE = 1.5, 0.5  # how much better the flow must predict the picture than the ground does
@@ -82,7 +84,7 @@ class Parallax:
             return np.asarray(np.nan_to_num(camera.project(points_m), nan=-1.0), np.float32)
 
         lookup_px = seen_earlier_px(level)
-        predicted = _sampled(last.grey, lookup_px)
+        predicted = _exposed_like(_sampled(last.grey, lookup_px), now.grey)
         flow_px = np.asarray(self._flow.calc(now.grey, predicted, None))  # type: ignore[call-overload]
         is_near_ground = _well_inside(camera.contains(lookup_px)) & (level > 1 / (_FITTED_HEIGHTS * height_m))
         if is_near_ground.sum() < _SPECK_PIXELS * _FIT_STEP:
@@ -104,7 +106,9 @@ class Parallax:
         is_high = (points_m[..., 2] > _STANDS_OUT * height_m) & (points_m[..., 2] < self._tallest_m)
         stands = is_high & (np.linalg.norm(own_px, axis=-1) > _STANDING_PX) & (aside_px < _STANDING_PX)
         stands &= ranges_of(points_m) < _REACH_HEIGHTS * height_m
-        feet_m = _feet_m(without_specks(is_explained & (aside_px > _MOVING_PX), _SPECK_PIXELS), camera)
+        # Someone who steps in was not in the earlier picture, so no flow explains them.
+        moves = (is_explained & (aside_px > _MOVING_PX)) | (is_near_ground & (by_ground > _CHANGED_GREYS))
+        feet_m = _feet_m(without_specks(moves, _SPECK_PIXELS), camera)
         return np.vstack([points_m[without_specks(is_explained & stands, _SPECK_PIXELS)][:, :2], feet_m])
 
 
@@ -114,7 +118,8 @@ def _feet_m(moves: Mask, camera: Camera) -> Floats:
     feet_px = camera.pixels[is_lowest]
     feet_m, height_m = camera.ground_points(feet_px), camera.mount.height_m
     tall_m = moves.sum(axis=0)[feet_px[:, 0].astype(int)] * feet_m[:, 1] / camera.fy  # an error on a stripe is flat
-    return np.asarray(feet_m[(ranges_of(feet_m) < _REACH_HEIGHTS * height_m) & (tall_m > _WALKER_HEIGHTS * height_m)])
+    is_walker = (ranges_of(feet_m) < _REACH_HEIGHTS * height_m) & (tall_m > _WALKER_HEIGHTS * height_m)
+    return np.asarray(_NEARER * feet_m[is_walker])
 
 
 def _of_a_plane(flow_px: Floats, on_it: Mask) -> Floats:
@@ -136,6 +141,11 @@ def _of_a_plane(flow_px: Floats, on_it: Mask) -> Floats:
         fitted = np.linalg.lstsq((given * weights[..., None]).reshape(-1, 8), (wanted * weights).ravel())[0]
         errors_px = np.linalg.norm(given @ fitted - wanted, axis=-1)
     return np.asarray(terms @ fitted)
+
+
+def _exposed_like(grey: Image, other: Image) -> Image:
+    gain = float(np.median((other + 1.0) / (grey + 1.0)))
+    return np.asarray(cv2.convertScaleAbs(grey, alpha=gain), np.uint8)
 
 
 def _sampled(grey: Image, pixels: Floats) -> Image:

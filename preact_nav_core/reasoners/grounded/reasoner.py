@@ -101,7 +101,7 @@ class GroundedReasoner:
                 return Revision(
                     action,
                     "HIGH",
-                    grounding=f"{action.length_m:.1f} m {side(path_m[-1])} is {how_clear(clearance, action).rstrip(',')}",
+                    grounding=f"{action.length_m:.1f} m {side(path_m[-1])}, {how_clear(clearance, action)}",
                     reason=f"Answers this conflict: {contradicted.review.reason}",
                     expected=expected(action),
                 )

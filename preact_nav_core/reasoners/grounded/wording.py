@@ -60,7 +60,7 @@ def how_clear(clearance: Clearance, action: Action) -> str:
     if clearance.check(action.path_m).limit == "unseen":
         return "clear as far as it has been seen"
     assumed_m = clearance.assumed_m(action.path_m)
-    return f"clear, with {assumed_m:.1f} m assumed and the rest measured," if assumed_m else "measured clear"
+    return f"clear ({assumed_m:.1f} m assumed, the rest measured)" if assumed_m else "measured clear"
 
 
 def expected(action: Action) -> str:
