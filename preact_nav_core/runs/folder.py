@@ -24,6 +24,7 @@ _BEFORE_THEY_WERE_SETTINGS: Json = {
     "sim.rough": False,
     "sim.clutter": False,
     "sim.think_s": 0.0,
+    "guard.parallax": False,
 }
 _REQUIRED = {
     INFO: {"command", "about", "settings", "models", "packages"},
@@ -40,6 +41,8 @@ def settings_implied_by(folder: Path) -> Json:
     implied = {key: value for key, value in _BEFORE_THEY_WERE_SETTINGS.items() if key not in recorded}
     if "sim.family" not in recorded:
         implied["sim.max_decisions"] = recorded["sim.max_decisions"]  # its default was lower
+    if "guard.parallax" not in recorded:
+        implied["guard.camera_memory_s"] = recorded["guard.camera_memory_s"]  # likewise
     return implied
 
 

@@ -33,7 +33,7 @@ class HarnessSettings(Section):
     arrival_m: float = Field(default=1.2, gt=0, le=20)
     """A goal in words or a picture is reached this close to the side of it that was seen."""
     near_enough_m: float = Field(default=3.0, gt=0, le=20)
-    """The same, for a robot that is getting no nearer."""
+    """The same, for a robot that is getting no nearer. The error of the place's position counts towards it."""
     view_m: float = Field(default=6.5, gt=0, le=50)
     """The same on a recording, where a goal in words is the place from which its thing is seen."""
     next_to_m: float = Field(default=8.0, gt=0, le=50)

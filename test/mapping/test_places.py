@@ -54,7 +54,13 @@ def test_a_place_is_kept_out_of_view_and_reached_by_odometry():
 def test_a_robot_that_is_held_near_the_place_first_looks_for_a_way_round():
     trip = Trip()
     trip.look(0, seen(0, 6, 4.0))
-    assert [trip.look(3.5) for _ in range(4)] == [False, False, False, True]
+    assert [trip.look(3.8) for _ in range(4)] == [False, False, False, True]
+
+
+def test_near_enough_allows_for_the_error_of_the_place():
+    trip = Trip()
+    trip.look(0, seen(0, 6, 4.0))
+    assert not any(trip.look(3.2) for _ in range(5))
 
 
 def test_reaching_a_poorer_match_is_no_arrival():
