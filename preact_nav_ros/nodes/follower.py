@@ -172,9 +172,10 @@ class FollowerNode(ManagedNode):
         try:
             if source != "camera":
                 self._follower.see(self._sensors.frames.ranges(source, packet), pose, packet.stamp_s)
-            elif self._follower.driver.wants_picture(pose, packet.stamp_s):
+                return
+            if self._follower.driver.wants_picture(pose, packet.stamp_s):
                 self._follower.driver.see_picture(self._sensors.frames.picture(packet, pose))
-                self._follower.watchdogs.judged(source, "")
+            self._follower.watchdogs.judged(source, "")  # without a path too, or none would ever be sent again
         except PreactError as error:
             self._follower.watchdogs.judged(source, str(error))
 

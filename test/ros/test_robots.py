@@ -107,3 +107,14 @@ def test_a_lidar_is_never_guessed_at_and_tf_static_places_it(tmp_path):
         rig.robot.send_path([(0, 0), (3, 0)])
         rig.wait_for_stop("obstacle")
         assert 0.3 < rig.robot.x < 0.9
+
+
+def test_with_the_camera_alone_a_bad_picture_is_forgotten_even_if_its_path_was_dropped(tmp_path):
+    with Rig(tmp_path, (*PLAIN, "guard.range_source=camera"), nodes=("follower",)) as rig:
+        rig.reset()
+        rig.robot.switches.encoding = "unknown9"
+        until(lambda: rig.robot.send_path([(0, 0), (3, 0)]) and rig.status.cause == "camera_invalid", rig.describe)
+        rig.robot.send_path([])
+        until(lambda: not rig.status.has_path, rig.describe)
+        rig.robot.switches.encoding = "rgb8"
+        until(lambda: rig.status.cause != "camera_invalid", rig.describe, timeout_s=20)
