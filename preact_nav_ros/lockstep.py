@@ -52,7 +52,7 @@ class ExactFrames:
 
 def _frame_from(cloud: Any, cloud_origin: Any, **fields: Any) -> Frame:
     frame = convert.frame_from(own.Frame(header=fields["image"].header, **fields))
-    return replace(frame, cloud=convert.cloud_from(cloud, cloud_origin.pose))
+    return replace(frame, cloud=convert.cloud_from(cloud, cloud_origin.pose), is_recorded=True)
 
 
 class LockstepWorld(GoalWorld):
@@ -65,6 +65,6 @@ class LockstepWorld(GoalWorld):
         def frames() -> list[Frame]:
             status = self._follower.last
             moved = status.episode == self._episode and (self._action is None or status.path_stamp == self._sent)
-            return [replace(each, is_recorded=True) for each in self._frames.up_to(stamp_of(status))] if moved else []
+            return self._frames.up_to(stamp_of(status)) if moved else []
 
         return self._wait(frames)

@@ -136,7 +136,7 @@ class GroundedReasoner:
         from_costmap: Source = "memory" if self._settings.harness.memory else "measurement"
 
         if check.limit in _CONFLICTS:
-            in_view = Clearance(context.observation.percept.free_space, self._settings).check(action.path_m)
+            in_view = self._in_view(context).check(action.path_m)
             reason = f"The path meets {_CONFLICTS[check.limit]}; {check.clear_m:.1f} m of it is clear."
             return replace(review, reason=reason, source="measurement" if in_view.limit in _CONFLICTS else from_costmap)
         if turns_into_the_black(action, frame):
@@ -156,8 +156,11 @@ class GroundedReasoner:
         """A recording without depth cannot be looked at again, so a shadow that it once showed would stay for good."""
         frame = context.observation.frame
         if frame.is_recorded and not (frame.depth or frame.cloud or frame.scan):
-            return Clearance(context.observation.percept.free_space, self._settings)
+            return self._in_view(context)
         return self._plan_for(context).clearance
+
+    def _in_view(self, context: Context) -> Clearance:
+        return Clearance(context.observation.percept.free_space, self._settings)
 
     def _plan_for(self, context: Context) -> Plan:
         """Made once per decision, by whichever operation comes first."""

@@ -22,7 +22,8 @@ def seen_from(frame: Frame, pose: Pose, stamp_s: float) -> Frame:
         depth = replace(depth, camera=replace(depth.camera, mount=_swung(depth.camera.mount, turn_rad)))
     if scan:
         scan = replace(scan, mount=_swung(scan.mount, turn_rad))
-    return Frame(stamp_s, pose, _turned(frame.rgb, frame.camera, turn_rad), frame.camera, depth, scan, is_recorded=True)
+    rgb = _turned(frame.rgb, frame.camera, turn_rad)
+    return replace(frame, stamp_s=stamp_s, pose=pose, rgb=rgb, depth=depth, scan=scan, cloud=None)
 
 
 def _turned(rgb: Image, camera: Camera, turn_rad: float) -> Image:

@@ -42,11 +42,10 @@ class Renderer:
     def __init__(self, scenario: Scenario, people: Sequence[Person], animals: Sequence[Animal], camera: Camera) -> None:
         self._mujoco = mujoco = load_mujoco()
         self._gl = open_context()
-        self._people, self._size = people, (camera.width, camera.height)
+        self._people, self._camera = people, camera
         self.mount = camera.mount
         self._animals, self._terrain = animals, scenario.terrain
-        # Colour is drawn larger and shrunk, to smooth its edges. Multisampling would shift the depth as well.
-        self._fine = fine = camera.resized(camera.width * 3 // 2, camera.height * 3 // 2)
+        fine = _finer(camera)
         self._sun, ambient, sky = _WEATHERS[scenario.seed % len(_WEATHERS)]
         fovy_deg = math.degrees(2 * math.atan(camera.height / 2 / camera.fy))
         pieces: list[Piece | Facet] = [*scenario.town.pieces, *scenario.terrain.facets]
@@ -68,8 +67,8 @@ class Renderer:
         atexit.register(self.close)  # registered after MuJoCo's own handler, so it runs while EGL is still up
 
     def colour(self, stance: Stance, time_s: float, smaller: Camera | None = None) -> Image:
-        size = (smaller.width, smaller.height) if smaller else self._size
-        fine = self._fine.resized(size[0] * 3 // 2, size[1] * 3 // 2)
+        camera = smaller or self._camera
+        fine, size = _finer(camera), (camera.width, camera.height)
         cloud = 0.7 + 0.3 * math.cos(math.tau * time_s / _CLOUD_PERIOD_S)
         self._model.light_diffuse[0] = np.multiply(self._sun, cloud)
         rgb = np.empty((fine.height, fine.width, 3), np.uint8)
@@ -132,6 +131,11 @@ class Renderer:
                 turns.append(_quaternion(yaw_rad, swing * stride_rad))
         self._data.mocap_pos[:] = positions_m
         self._data.mocap_quat[:] = turns
+
+
+def _finer(camera: Camera) -> Camera:
+    """Colour is drawn larger and shrunk, to smooth its edges. Multisampling would shift the depth as well."""
+    return camera.resized(camera.width * 3 // 2, camera.height * 3 // 2)
 
 
 def _quaternion(yaw_rad: float, pitch_rad: float) -> tuple[float, float, float, float]:
