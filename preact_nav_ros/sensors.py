@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from nav_msgs.msg import Odometry
 from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import CompressedImage, Image, Imu, LaserScan, PointCloud2
+from sensor_msgs.msg import Imu, LaserScan, PointCloud2
 
 from preact_nav_core import messages
 from preact_nav_core.geometry import Pose
@@ -21,6 +21,7 @@ from preact_nav_core.observation import Tilt
 from preact_nav_core.settings import Settings
 from preact_nav_ros.calibrations import Calibrations
 from preact_nav_ros.topics import BEST_EFFORT, HISTORY, SENSOR, subscribe
+from preact_nav_ros.transports import SUFFIXES, ImageReader
 
 try:
     from tf2_msgs.msg import TFMessage
@@ -36,12 +37,11 @@ TOPICS = {
     "imu": "imu",
     "odom": "odom",
 }
-_KINDS = {"depth": Image, "scan": LaserScan, "cloud": PointCloud2, "imu": Imu}
+_KINDS = {"scan": LaserScan, "cloud": PointCloud2, "imu": Imu}
 _KEPT = 4  # packets of each sensor, to pair an image with the range data of its moment
 _IMU_KEPT = 200  # half a second of a fast one, which is as late as range data may be by default
 _CLOCK_SLACK_S = 0.05  # as the watchdog allows: a stamp that is older by less only came out of order
 _STAMP_END = 12
-_TRANSPORT_PERIOD_S = 0.5
 
 
 class Packet(NamedTuple):
@@ -95,17 +95,14 @@ class Sensors:
         self._packets: dict[str, deque[Packet]] = {name: deque(maxlen=_KEPT) for name in ("camera", *RANGE_SENSORS)}
         self._packets["imu"] = deque(maxlen=_IMU_KEPT)
 
-        # Remapping the raw topic moves the compressed one with it, as in image_transport.
         self.image_topic: str = node.resolve_topic_name(TOPICS["camera"])
-        self._compressed, self._raw_heard = None, False
-        if settings.ros.image_transport != "compressed":
-            self._listen(Image, TOPICS["camera"], partial(self._on_packet_of, "camera"))
-        if settings.ros.image_transport != "raw":
-            self._choose_transport()
-            node.create_timer(_TRANSPORT_PERIOD_S, self._choose_transport)
         wanted = {*ranges, "cloud"} if settings.guard.range_source == "cloud" else set(ranges)
-        for name in sorted(wanted):
-            self._listen(_KINDS[name], TOPICS[name], partial(self._on_packet_of, name))
+        for name in ("camera", *sorted(wanted)):
+            if name in SUFFIXES:
+                on_image = partial(self._on_image, name)
+                ImageReader(node, TOPICS[name], SUFFIXES[name], settings.ros.image_transport, on_image)
+            else:
+                self._listen(_KINDS[name], TOPICS[name], partial(self._on_packet_of, name))
         if wanted & {"depth", "cloud"}:
             self._listen(Imu, TOPICS["imu"], partial(self._keep, "imu"))
         self.depth_topic: str = node.resolve_topic_name(TOPICS["depth"])
@@ -178,19 +175,10 @@ class Sensors:
 
         return subscribe(self._node, kind, topic, unpack, SENSOR, raw=True, overridable=True)
 
-    def _choose_transport(self) -> None:
-        """Listen for compressed images only while no raw ones come: a listener makes the driver compress."""
-        if not (self._raw_heard or self._compressed):
-            topic = f"{self.image_topic}/compressed"
-            self._compressed = self._listen(CompressedImage, topic, partial(self._on_packet_of, "camera"))
-        self._raw_heard = False
+    def _on_image(self, name: str, kind: Any, data: bytes) -> None:
+        self._on_packet_of(name, Packet.of(kind, data))
 
     def _on_packet_of(self, name: str, packet: Packet) -> None:
-        if name == "camera" and packet.kind is Image:
-            self._raw_heard = True
-            if self._compressed:
-                self._node.destroy_subscription(self._compressed)
-                self._compressed = None
         if self.calibrations and name in ("camera", "depth"):
             self.calibrations.look_for_publishers()
         self._keep(name, packet)

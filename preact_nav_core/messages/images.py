@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Floats, Image
+from preact_nav_core.messages.rvl import decode_rvl
 
 # Channels, and OpenCV's conversion to RGB. OpenCV names a Bayer pattern by its second row.
 _LAYOUTS = {
@@ -78,8 +79,6 @@ def decode_depth_m(message: Any) -> Floats:
         if encoding not in _DEPTH:
             raise PreactError(f"The depth encoding '{message.encoding}' is not supported. Publish 16UC1 or 32FC1.")
         values = _unpacked(message, _DEPTH[encoding], 1, message.height)[..., 0]
-    elif "rvl" in message.format:
-        raise PreactError(f"The depth format '{message.format}' is not supported. Set the publisher's format to png.")
     else:
         headed = "compressedDepth" in message.format
         values = _decompressed(message, _DEPTH_HEADER.size if headed else 0)
@@ -115,6 +114,8 @@ def _unpacked(message: Any, kind: str, channels: int, rows: int) -> NDArray[Any]
 
 def _decompressed(message: Any, skip: int = 0) -> NDArray[Any]:
     data = np.frombuffer(message.data, np.uint8)[skip:]
+    if "compressedDepth rvl" in message.format:
+        return decode_rvl(data)
     try:
         pixels = cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
     except cv2.error:  # empty, or larger than OpenCV allows

@@ -11,7 +11,7 @@ class RosSettings(Section):
     autostart: bool = True
     """Each node configures and activates itself. Turn it off under a lifecycle manager."""
     image_transport: Literal["auto", "raw", "compressed"] = "auto"
-    """Which camera topic to read. `auto` takes the raw one if it is published."""
+    """Which topics to read colour and depth from. `auto` takes the raw ones if they are published."""
     replan_m: float = Field(default=2.0, gt=0, le=20)
     """Longest stretch driven before the next decision starts."""
     think_while_driving: bool = True

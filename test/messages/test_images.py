@@ -10,6 +10,7 @@ from preact_nav_core.messages import decode_depth_m, decode_rgb, is_depth
 from preact_nav_core.recordings.streams import IMAGES, Streams
 
 ORANGE = np.tile(np.array([250, 120, 10], np.uint8), (8, 12, 1))
+RVL = "18e58f24ff3baf99102c33ff00000010"  # as compressed_depth_image_transport's encoder wrote it
 BAYER = ("rggb", "bggr", "gbrg", "grbg")
 ENCODINGS = [
     *(f"{name}{bits}" for name in ("rgb", "bgr", "rgba", "bgra", *(f"bayer_{b}" for b in BAYER)) for bits in (8, 16)),
@@ -84,6 +85,17 @@ def test_depth_is_metres_with_nan_for_no_reading():
         np.testing.assert_allclose(decode_depth_m(message), metres)
 
 
+def test_rvl_depth_is_decoded_and_any_cut_of_it_refused():
+    pixels = np.array([[0, 0, 1500, 1499], [65535, 1, 0, 0], [0, 7, 7, 0]])
+    data = struct.pack("<iffII", 0, 300.0, -100.0, 4, 3) + bytes.fromhex(RVL)
+    measured = np.where(pixels > 0, pixels, np.nan)
+    for encoding, metres in (("16UC1", measured / 1000), ("32FC1", 300 / (measured + 100))):
+        np.testing.assert_allclose(decode_depth_m(compressed(f"{encoding}; compressedDepth rvl", data)), metres, 1e-6)
+    for size in range(len(data)):
+        with pytest.raises(PreactError, match="rvl depth image is damaged"):
+            decode_depth_m(compressed("16UC1; compressedDepth rvl", data[:size]))
+
+
 @pytest.mark.parametrize(
     ("decode", "message", "cause"),
     [
@@ -93,7 +105,6 @@ def test_depth_is_metres_with_nan_for_no_reading():
         (decode_rgb, compressed("h264", b"\0\0\1"), "'h264'"),
         (decode_rgb, compressed("jpeg", b""), "0 bytes"),
         (decode_depth_m, received(IMAGE, image(ORANGE)), "'rgb8' is not supported"),
-        (decode_depth_m, compressed("16UC1; compressedDepth rvl", b""), "rvl"),
         (decode_depth_m, compressed("16UC1; jpeg compressed", encoded(".jpg", ORANGE)), "holds no depth"),
     ],
 )

@@ -2,9 +2,11 @@
 
 import itertools
 import math
+from array import array
 from contextlib import ExitStack
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 import rclpy
@@ -12,7 +14,7 @@ from builders import frame
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from ros_rig import until
-from sensor_msgs.msg import Imu
+from sensor_msgs.msg import CompressedImage, Imu
 from sensor_rows import EYE, ground_depth_m
 
 from preact_nav_core.errors import PreactError
@@ -92,6 +94,33 @@ def test_each_calibration_is_taken_from_beside_its_remapped_image(robots):
     robot.repeat(messages, lambda: all(sensors.latest(name) and sensors.info(name) for name in ("camera", "depth")))
     seen = sensors.frames.frame(sensors.latest("camera"), Pose(), pytest.fail)
     assert (seen.camera.fx, seen.depth.camera.fx) == (EYE.fx, wide.fx)
+
+
+def compressed_depth():
+    png = cv2.imencode(".png", np.full((48, 64), 1500, np.uint16))[1].tobytes()
+    return CompressedImage(header=HEAD, format="16UC1; compressedDepth png", data=array("B", bytes(12) + png))
+
+
+@pytest.mark.parametrize(("transport", "raw_readers"), [("auto", 1), ("compressed", 0)])
+def test_compressed_depth_moves_with_the_remap_and_spares_the_link(robots, transport, raw_readers):
+    robot = robots("camera/depth:=rs/depth/image_rect_raw")
+    sensors = robot.sensors(["depth"], {"ros.image_transport": transport})
+    messages = {
+        "rs/depth/image_rect_raw/compressedDepth": compressed_depth(),
+        "rs/depth/camera_info": convert.camera_to(EYE, HEAD),
+    }
+    robot.repeat(messages, lambda: sensors.latest("depth") and sensors.info("depth"))
+    assert (sensors.frames.ranges("depth", sensors.latest("depth")).metres == 1.5).all()
+    assert robot.node.count_subscribers(sensors.depth_topic) == raw_readers
+
+
+def test_raw_depth_is_read_only_until_a_compressed_one_comes(robots):
+    robot = robots()
+    sensors = robot.sensors(["depth"], {"ros.image_transport": "compressed"})
+    robot.repeat({"camera/depth": DEPTH}, lambda: sensors.latest("depth"))
+    both = {"camera/depth": DEPTH, "camera/depth/compressedDepth": compressed_depth()}
+    robot.repeat(both, lambda: not robot.node.count_subscribers(sensors.depth_topic))
+    robot.repeat(both, lambda: sensors.latest("depth").kind is CompressedImage)
 
 
 def test_the_guard_gets_no_depth_through_a_lens_of_another_shape(robots):
