@@ -10,7 +10,7 @@ INSTALLED := .venv/.installed-$(subst $(COMMA),-,$(EXTRAS))
 
 .PHONY: setup demo test pytest lint benchmark venv-check
 
-setup: venv-check .venv/.interfaces $(if $(WITH_MODELS),.venv/.models)
+setup: venv-check .venv/.tf2_msgs .venv/.interfaces $(if $(WITH_MODELS),.venv/.models)
 
 demo: setup
 	"$(BIN)/preact-nav" up sim
@@ -58,15 +58,23 @@ endif
 	$(PIP) --editable ".$(if $(EXTRAS),[$(EXTRAS)])" $(if $(ROS_DISTRO),,--requirement requirements-ros.txt)
 	@touch $@
 
-# Installing into the venv itself leaves nothing to source afterwards.
-.venv/.interfaces: export AMENT_PREFIX_PATH := $(if $(ROS_DISTRO),$(AMENT_PREFIX_PATH),$(VENV))
-.venv/.interfaces: $(INSTALLED) CMakeLists.txt package.xml $(wildcard msg/* srv/* action/* launch/*.py config/* scripts/*.in)
+# $(call install_package,SOURCE,BUILD). Installing into the venv itself leaves nothing to source afterwards.
+install_package = { cmake -S $(1) -B .venv/$(2) -DBUILD_TESTING=OFF -DINSTALL_PYTHON_PACKAGES=OFF \
+    -DCMAKE_PREFIX_PATH="$(VENV)" -DCMAKE_INSTALL_PREFIX="$(VENV)" -DCMAKE_INSTALL_RPATH="$(VENV)/lib" \
+    -DPython3_EXECUTABLE="$(BIN)/python" -DPYTHON_EXECUTABLE="$(BIN)/python" \
+    -DPYTHON_INSTALL_DIR="$$("$(BIN)/python" -c 'import sys; print("lib/python%d.%d/site-packages" % sys.version_info[:2])')" \
+  && cmake --build .venv/$(2) --parallel $$(nproc) --target install; } > .venv/$(2).log 2>&1 || { tail -40 .venv/$(2).log; exit 1; }
+.venv/.interfaces .venv/.tf2_msgs: export AMENT_PREFIX_PATH := $(if $(ROS_DISTRO),$(AMENT_PREFIX_PATH),$(VENV))
+
+.venv/.interfaces: $(INSTALLED) CMakeLists.txt package.xml $(wildcard msg/* srv/* action/* launch/*.py config/* gazebo/* scripts/*.in)
 	@echo "Building the ROS interfaces"
-	@{ cmake -S . -B .venv/build -DBUILD_TESTING=OFF -DINSTALL_PYTHON_PACKAGES=OFF \
-	    -DCMAKE_PREFIX_PATH="$(VENV)" -DCMAKE_INSTALL_PREFIX="$(VENV)" -DCMAKE_INSTALL_RPATH="$(VENV)/lib" \
-	    -DPython3_EXECUTABLE="$(BIN)/python" -DPYTHON_EXECUTABLE="$(BIN)/python" \
-	    -DPYTHON_INSTALL_DIR="$$("$(BIN)/python" -c 'import sys; print("lib/python%d.%d/site-packages" % sys.version_info[:2])')" \
-	  && cmake --build .venv/build --parallel $$(nproc) --target install; } > .venv/build.log 2>&1 || { tail -40 .venv/build.log; exit 1; }
+	@$(call install_package,.,build)
+	@touch $@
+
+# Only where there is none. A real one that is sourced later comes first on Python's path.
+.venv/.tf2_msgs: $(INSTALLED)
+	@"$(BIN)/python" -c 'from tf2_msgs.msg import TFMessage; TFMessage.__class__.__import_type_support__()' 2>/dev/null || { \
+	  echo "Building tf2_msgs/TFMessage, which this ROS 2 lacks"; $(call install_package,cmake/tf2_msgs,build-tf2_msgs); }
 	@touch $@
 
 .venv/.models: $(INSTALLED) config/cpu.yaml
