@@ -45,7 +45,7 @@ class Brake:
         commanding = bool(busy and status.cause != PAUSED.cause)
         if not commanding:
             self._zero_after(_RESTART_S)  # a follower that was restarted within the timeout knows of no motion
-        self._commanding, self._heard_s = commanding, time.monotonic()
+        self._commanding, self._heard_s = commanding, self._node.nodes_s()
         if commanding and self._timer.is_canceled():
             self._timer.reset()
 
@@ -58,7 +58,7 @@ class Brake:
 
     @property
     def _quiet_s(self) -> float:
-        return time.monotonic() - self._heard_s
+        return self._node.nodes_s() - self._heard_s
 
     def _watch(self) -> None:
         self._zero_after(self._node.settings.watchdog.node_timeout_s)

@@ -18,9 +18,11 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
+from rclpy.time import Time
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.settings import Settings, load_settings
+from preact_nav_ros.clocks import NodeClocks
 from preact_nav_ros.shadow import announce_shadow
 from preact_nav_ros.topics import advertise
 
@@ -41,6 +43,7 @@ class ManagedNode(LifecycleNode):
 
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
+        self.clocks = NodeClocks(self)
         self.settings, self.given = self._declare()
         announce_shadow(self, self.settings.shadow)
         self.active = False
@@ -66,7 +69,15 @@ class ManagedNode(LifecycleNode):
         return OK, "active", {}
 
     def now_s(self) -> float:
-        return float(self.get_clock().now().nanoseconds / 1e9)
+        return self.clocks.now().ros_s
+
+    def steady_s(self) -> float:
+        """For timing the robot and its world."""
+        return self.clocks.now().steady_s
+
+    def nodes_s(self) -> float:
+        """For timing other nodes."""
+        return self.clocks.now().nodes_s
 
     def every(self, period_s: float, callback: Callable[[], None]) -> Any:
         """A timer that keeps going while a simulated clock stands still."""
@@ -165,7 +176,7 @@ class ManagedNode(LifecycleNode):
         report = DiagnosticArray(
             status=[DiagnosticStatus(level=level, name=name, message=message, hardware_id="preact_nav", values=pairs)]
         )
-        report.header.stamp = self.get_clock().now().to_msg()
+        report.header.stamp = Time(seconds=self.now_s()).to_msg()
         self._diagnostics.publish(report)
 
 
@@ -207,6 +218,7 @@ def run(kind: Callable[[], ManagedNode]) -> int:
             node.unload()
             for waitable in list(node.waitables):
                 waitable.destroy()
+            node.clocks.close()
             node.destroy_node()
         executor.shutdown()
         rclpy.shutdown()

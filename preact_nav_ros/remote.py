@@ -2,7 +2,6 @@
 
 import math
 import threading
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -30,16 +29,16 @@ class Peer:
     """The last word from another node."""
 
     def __init__(self, node: ManagedNode, kind: Any, topic: str, qos: Any = LATEST) -> None:
-        self.last, self._heard_s = kind(), -math.inf
+        self._node, self.last, self._heard_s = node, kind(), -math.inf
         self.on_message: Callable[[Any], None] = lambda _: None
         subscribe(node, kind, topic, self._hear, qos)
 
     @property
     def quiet_s(self) -> float:
-        return time.monotonic() - self._heard_s
+        return self._node.nodes_s() - self._heard_s
 
     def _hear(self, message: Any) -> None:
-        self.last, self._heard_s = message, time.monotonic()
+        self.last, self._heard_s = message, self._node.nodes_s()
         self.on_message(message)
 
 
@@ -91,11 +90,11 @@ class RemotePolicy:
         )
         if goal.image is not None:
             request.goal_image = convert.image_to(goal.image)
-        limit_s, started_s = self._node.settings.ros.policy_deadline_s, time.monotonic()
+        limit_s, started_s = self._node.settings.ros.policy_deadline_s, self._node.nodes_s()
 
         def keep_waiting() -> None:
             self.checkpoint()
-            if time.monotonic() - started_s > limit_s:
+            if self._node.nodes_s() - started_s > limit_s:
                 raise PreactError(f"The policy did not answer within ros.policy_deadline_s={limit_s:g}.")
 
         call = _Request(self._node, lambda: self._client.call_async(request))
@@ -125,14 +124,14 @@ class RemoteSandbox:
         return "" if alive else "The sandbox node is not running, or is still loading."
 
     def predict(self, observation: Observation, action: Action, progress: Progress | None = None) -> Rollout:
-        limit_s, started_s = self._node.settings.ros.sandbox_deadline_s, time.monotonic()
+        limit_s, started_s = self._node.settings.ros.sandbox_deadline_s, self._node.nodes_s()
 
         def keep_waiting() -> None:
             if progress:
                 progress(self._fraction)
             if self.problem:
                 raise PreactError(self.problem)
-            if time.monotonic() - started_s > limit_s:
+            if self._node.nodes_s() - started_s > limit_s:
                 raise PreactError(f"The sandbox did not answer within ros.sandbox_deadline_s={limit_s:g}.")
 
         self._fraction, odom = 0.0, self._sensors.odom_frame

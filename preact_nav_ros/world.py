@@ -3,7 +3,6 @@
 import math
 import statistics
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -126,7 +125,7 @@ class RobotWorld(GoalWorld):
         # After a stop, and above all after a turn, only a picture taken since then shows what is ahead.
         standing = self._action and not self._follower.last.has_path
         packet, pose = self._next_view(self._node.now_s() - _POLL_S if standing else -math.inf)
-        self._observed_s, self._seen, self._resumes_when_seen = time.monotonic(), packet, self.resumes
+        self._observed_s, self._seen, self._resumes_when_seen = self._node.steady_s(), packet, self.resumes
         self.dropped = False
         # Unusable range data is left out. The follower stops if it depends on it.
         frame = self._sensors.frames.frame(packet, pose, self._warn)
@@ -136,7 +135,7 @@ class RobotWorld(GoalWorld):
         return [*(self._sensors.frames.picture(*each) for each in between), frame]
 
     def execute(self, action: Action) -> None:
-        self._sent_s, self._blocked_since_s = time.monotonic(), math.inf
+        self._sent_s, self._blocked_since_s = self._node.steady_s(), math.inf
         self._thinking_s.append(self._sent_s - self._observed_s)
         overtaken = self._sensors.pose and is_overtaken(action, self._sensors.pose)
         self.dropped = bool(overtaken or self._was_paused)
@@ -156,8 +155,8 @@ class RobotWorld(GoalWorld):
 
         def is_over() -> bool:
             nonlocal asked_s
-            if self.resumes == resumes and not self._paused and time.monotonic() - asked_s > _ASK_AGAIN_S:
-                asked_s = time.monotonic()
+            if self.resumes == resumes and not self._paused and self._node.steady_s() - asked_s > _ASK_AGAIN_S:
+                asked_s = self._node.steady_s()
                 self._node.soon(self._ask_to_wait)
             return self.resumes > resumes and not self._paused
 
@@ -196,7 +195,7 @@ class RobotWorld(GoalWorld):
         return self._paused or self.resumes != self._resumes_when_seen
 
     def _is_time(self) -> bool:
-        status, now_s, pose = self._follower.last, time.monotonic(), self._sensors.pose
+        status, now_s, pose = self._follower.last, self._node.steady_s(), self._sensors.pose
         blocked = status.state == "waiting" and status.cause in HAZARDS
         if status.episode != self._episode or (status.state in ("waiting", "aborted") and not blocked):
             return False
@@ -214,15 +213,15 @@ class RobotWorld(GoalWorld):
 
     def _next_view(self, not_before_s: float) -> tuple[Packet, Pose]:
         """A new, fresh picture whose pose is known."""
-        limits, sensors, started_s = self._settings.watchdog, self._sensors, time.monotonic()
+        limits, sensors, started_s = self._settings.watchdog, self._sensors, self._node.steady_s()
 
         def view() -> tuple[Packet, Pose] | None:
             nonlocal started_s
             if self._paused:
-                started_s = time.monotonic()
+                started_s = self._node.steady_s()
                 return None
             # The follower usually names the fault first, but it may be on another computer and see none.
-            if time.monotonic() - started_s > 2 * limits.give_up_s:
+            if self._node.steady_s() - started_s > 2 * limits.give_up_s:
                 raise PreactError("The harness gets no fresh image with odometry. Run `preact-nav doctor` beside it.")
             packet = sensors.newest_picture()
             if packet is None or packet is self._seen or packet.stamp_s < not_before_s:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from preact_nav_core.control.clocks import Now
 from preact_nav_core.control.follower import PERIOD_S, Follower
-from preact_nav_core.control.watchdogs import Now
 from preact_nav_core.geometry import Camera, Mount, Pose
 from preact_nav_core.observation import Cloud, Depth, Scan, Tilt
 from preact_nav_core.settings import Settings
@@ -65,7 +65,7 @@ class Pavement:
         self.settings = Settings().changed(self.changes)
         self.pose, self.time_s, self.commands, self.least_gap_m = Pose(), 0.0, [], math.inf
         self.backed_out_m = 0.0
-        self.follower = Follower(self.settings, lambda: Now(self.time_s, self.time_s))
+        self.follower = Follower(self.settings, lambda: Now(self.time_s, self.time_s, self.time_s))
         self.rng = np.random.default_rng(0)
         self._camera = Camera.from_fov(128, 72, 90, self.settings.camera.mount)
         self._pixel_rays = self._camera.rays(self._camera.pixels).reshape(-1, 3)

@@ -59,6 +59,8 @@ class StandInRobot:
         self.x = self.y = self.yaw = 0.0
         self.commands = deque([Sent(0.0, 0.0, 0.0)], maxlen=5000)
         self.clock_shift_s = 1000 - time.time() if sim_time else 0.0
+        self.clock_rate = 1.0  # with `sim_time`; 0 pauses the world
+        self._due_s = 0.0
         self._stepped_s, self._steps = time.monotonic(), 0
         self._camera = Camera.from_fov(*size, 90, Settings().camera.mount)
         self._rgb = np.full((size[1], size[0], 3), RED, np.uint8)
@@ -113,10 +115,16 @@ class StandInRobot:
 
     def _step(self):
         step_s, self._stepped_s = time.monotonic() - self._stepped_s, time.monotonic()
+        self.clock_shift_s -= step_s * (1 - self.clock_rate)
+        step_s *= self.clock_rate
         if not self.switches.stalled:
             self.yaw += self.last.angular * step_s
             self.x += self.last.linear * step_s * math.cos(self.yaw)
             self.y += self.last.linear * step_s * math.sin(self.yaw)
+        self._due_s += STEP_S * self.clock_rate
+        if self._due_s < 0.99 * STEP_S:
+            return
+        self._due_s = 0.0
         if self._clock:
             self._clock.publish(Clock(clock=self._header("").stamp))
         self._steps += 1

@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from preact_nav_core.control.clocks import Clock
 from preact_nav_core.control.driver import MAX_PATH_M, Command, Driver
 from preact_nav_core.control.holdup import Holdup
-from preact_nav_core.control.watchdogs import Clock, Fault, Watchdogs
+from preact_nav_core.control.watchdogs import Fault, Watchdogs
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Floats, Pose, wrap_angle
 from preact_nav_core.observation import Ranges

@@ -1,10 +1,9 @@
 """Checks that the robot's inputs are alive and believable."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
+from preact_nav_core.control.clocks import Clock, Now
 from preact_nav_core.geometry import Pose, wrap_angle
 from preact_nav_core.settings import Settings
 
@@ -12,14 +11,6 @@ _MOVED_M, _MOVED_RAD = 0.02, 0.02  # more than odometry jitters at rest
 _CREEP = 3  # commands must add up to this many times that before standing still counts as a stall
 _CLOCK_SLACK_S = 0.05
 _FASTEST_MPS = 10.0  # over three times the highest speed limit that can be set
-
-
-class Now(NamedTuple):
-    ros_s: float  # the clock of header stamps, which may pause or jump
-    steady_s: float
-
-
-Clock = Callable[[], Now]
 
 
 @dataclass(frozen=True)
@@ -49,7 +40,7 @@ class Watchdogs:
     def heard(self, name: str, stamp_s: float | None = None) -> None:
         """Heartbeats have no stamp, so that the clocks of two computers do not matter for them."""
         now = self._clock()
-        self._heard[name] = Now(math.nan if stamp_s is None else stamp_s, now.steady_s)
+        self._heard[name] = now._replace(ros_s=math.nan if stamp_s is None else stamp_s)
 
     def judged(self, name: str, problem: str) -> None:
         """Say why an input that arrives cannot be used, or with "" that it can."""
@@ -117,7 +108,8 @@ class Watchdogs:
                 advice = "" if name in ("odom", "camera", *nodes_s) else " guard.range_source says to depend on it."
                 return Fault(f"{name}_silent", f"The {name} is silent: nothing has arrived from it.{advice}")
             # An input that has stopped is stale too, a moment earlier than it is silent.
-            quiet_s, age_s = now.steady_s - last.steady_s, now.ros_s - last.ros_s
+            quiet_s = now.nodes_s - last.nodes_s if name in nodes_s else now.steady_s - last.steady_s
+            age_s = now.ros_s - last.ros_s
             if quiet_s > timeout_s or (age_s > timeout_s and quiet_s > timeout_s / 2):
                 return Fault(f"{name}_silent", f"The {name} is silent: nothing fresh for {timeout_s:g} s.")
             if abs(age_s) > timeout_s:

@@ -14,7 +14,7 @@ from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from preact_nav_core.control.follower import AT_ROAD, HAZARDS, PAUSED, PERIOD_S, Follower
-from preact_nav_core.control.watchdogs import Fault, Now
+from preact_nav_core.control.watchdogs import Fault
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Pose, length_m
 from preact_nav_core.messages import stamp_of
@@ -40,7 +40,7 @@ class FollowerNode(ManagedNode):
     def __init__(self) -> None:
         super().__init__("follower")
         settings, self._source = self.settings, self.settings.guard.range_source
-        self._follower = Follower(settings, lambda: Now(self.now_s(), time.monotonic()))
+        self._follower = Follower(settings, self.clocks.now)
         ranges = [] if self._source == "camera" else [self._source]
         self._sensors = Sensors(self, settings, ranges, self._on_packet, self._follower.odometry)
         self._measured: Packet | None = None
@@ -110,7 +110,9 @@ class FollowerNode(ManagedNode):
         self._mind_shadow()
         command = self._follower.step()
         self._commanding = command is not None
-        if command:
+        if command and self.clocks.is_stopped:
+            self._send(0.0, 0.0)  # no watchdog runs out now, and the simulator may only have gone unheard
+        elif command:
             self._send(command.linear_mps, command.angular_radps)
         self._kept_pause.keep(self._follower.episode, self._follower.paused)
         self._report()
@@ -163,12 +165,12 @@ class FollowerNode(ManagedNode):
         source = self._source
         packet = self._sensors.latest(source)
         period_s = _RANGE_PERIOD_S if self._follower.busy else _IDLE_RANGE_PERIOD_S
-        if packet is None or packet is self._measured or time.monotonic() - self._measured_s < period_s:
+        if packet is None or packet is self._measured or self.steady_s() - self._measured_s < period_s:
             return
         pose = self._sensors.pose_at(packet.stamp_s)
         if pose is None:
             return
-        self._measured, self._measured_s = packet, time.monotonic()
+        self._measured, self._measured_s = packet, self.steady_s()
         try:
             if source != "camera":
                 self._follower.see(self._sensors.frames.ranges(source, packet), pose, packet.stamp_s)

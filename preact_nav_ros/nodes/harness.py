@@ -145,7 +145,7 @@ class HarnessNode(ManagedNode):
 
     def _on_name_spot(self, request: Any, _: Any) -> Any:
         pose = self._sensors.pose
-        age_s = self.get_clock().now().nanoseconds / 1e9 - self._sensors.pose_stamp_s
+        age_s = self.now_s() - self._sensors.pose_stamp_s
         try:
             if not (self.active and pose and age_s < self.settings.watchdog.give_up_s):
                 raise PreactError("The robot's place is not known: the harness is not active, or has no odometry.")

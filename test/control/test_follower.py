@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from builders import action_to
 
+from preact_nav_core.control.clocks import Now
 from preact_nav_core.control.driver import Command
 from preact_nav_core.control.follower import PERIOD_S, Follower, Status
 from preact_nav_core.control.holdup import Holdup
 from preact_nav_core.control.pacing import is_overtaken, lead_m
-from preact_nav_core.control.watchdogs import Fault, Leaps, Now
+from preact_nav_core.control.watchdogs import Fault, Leaps
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Pose
 from preact_nav_core.geometry.free_space import Cell, FreeSpace
@@ -26,7 +27,7 @@ class Bench:
         self.ros_s = self.steady_s = 100.0
         self.x_m, self.silent, self.frozen, self.stalled, self.paused = 0.0, set(), False, False, False
         self.episode, self.sent = episode, []
-        self.follower = Follower(Settings().changed(settings), lambda: Now(self.ros_s, self.steady_s))
+        self.follower = Follower(Settings().changed(settings), lambda: Now(self.ros_s, self.steady_s, self.steady_s))
         self.tick()
         self.follower.follow(AHEAD_M, 0.0, self.ros_s)
         self.run(1.0)

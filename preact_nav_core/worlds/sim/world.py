@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from preact_nav_core.control.clocks import Now
 from preact_nav_core.control.driver import Command
 from preact_nav_core.control.follower import PERIOD_S, Follower
-from preact_nav_core.control.watchdogs import Now
 from preact_nav_core.geometry import Action, Floats
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.episode import EpisodeOver, ending_after
@@ -85,7 +85,7 @@ class SimWorld:
         self.simulator.close()
 
     def _now(self) -> Now:
-        return Now(self.simulator.time_s, self.simulator.time_s)
+        return Now(*[self.simulator.time_s] * 3)
 
     def _tick(self, *, measure: bool) -> None:
         simulator, follower = self.simulator, self._follower
