@@ -7,6 +7,9 @@ from typing import Literal
 from preact_nav_core.control.clocks import Clock
 from preact_nav_core.control.driver import MAX_PATH_M, Command, Driver
 from preact_nav_core.control.holdup import Holdup
+from preact_nav_core.control.nav2.driver import Nav2Driver
+from preact_nav_core.control.nav2.faults import BLOCKED
+from preact_nav_core.control.nav2.handover import Server
 from preact_nav_core.control.watchdogs import Fault, Watchdogs
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Floats, Pose, wrap_angle
@@ -26,6 +29,7 @@ HAZARDS = {
     "drop": "The ground drops ahead.",
     "no_return": "Something ahead gives no range reading. It may be black, wet or a hole.",
     "unseen_ground": "The ground ahead has not been seen to be free.",
+    BLOCKED.cause: BLOCKED.reason,
 }
 _ZEROS_AFTER_STOP = 5  # one could be lost on its way to a best-effort base
 _PROGRESS_M = 0.05
@@ -42,11 +46,13 @@ class Follower:
     """Feed `watchdogs`, `odometry` and `see`. Call `step` every `PERIOD_S`, and after whatever may stop the robot.
 
     A path belongs to the harness's goal if there is one. Without one, any publisher's path is followed.
+    With `nav2`, that server drives the path, and the commands are all zero and not meant for the wheels.
     """
 
-    def __init__(self, settings: Settings, clock: Clock) -> None:
+    def __init__(self, settings: Settings, clock: Clock, nav2: Server | None = None) -> None:
         self._limits, self._shadow, self._clock = settings.watchdog, settings.shadow, clock
-        self.driver, self.watchdogs = Driver(settings), Watchdogs(settings, clock)
+        self.nav2 = Nav2Driver(settings, nav2) if nav2 else None
+        self.driver, self.watchdogs = self.nav2 or Driver(settings), Watchdogs(settings, clock)
         self._range_source = settings.guard.range_source
         self.status = Status("idle")
         self.episode = ""
@@ -126,6 +132,8 @@ class Follower:
 
     def odometry(self, pose: Pose, stamp_s: float) -> None:
         self._restart_after(self.watchdogs.odometry(pose, stamp_s))
+        if self.nav2:
+            self.nav2.odometry(pose, stamp_s)
 
     def see(self, ranges: Ranges, pose: Pose, stamp_s: float) -> None:
         """Range data for the guard, with the pose of its moment."""
@@ -166,6 +174,8 @@ class Follower:
             self.driver.pause()
         elif self.has_path:
             command = self._drive()
+        if self.nav2 and (fault or not self.has_path):
+            self.nav2.idle()
         self._stepped_s = self._clock().ros_s
         self.status = self._status(fault, command)
         if self.status.fault and self.status.fault.cause in HAZARDS:
@@ -198,6 +208,8 @@ class Follower:
     def _drive(self) -> Command:
         assert self.watchdogs.pose  # or odometry would be silent
         now_s = self._clock().ros_s
+        if self.nav2:
+            self.nav2.in_shadow = self._shadow
         command = self.driver.command(self.watchdogs.pose, now_s)
         if self.driver.is_backing_out:  # its time is not held against the path
             self._progress = math.inf, now_s
@@ -207,6 +219,10 @@ class Follower:
         stalled = not self._shadow and self.watchdogs.commanded(command.linear_mps, command.angular_radps, step_s)
         if stalled:
             self.abort(stalled)
+        elif self.nav2 and self.nav2.ends_goal:
+            self.abort(self.nav2.ends_goal)
+        elif self.nav2 and self.nav2.drops_path:
+            self.stop(self.nav2.drops_path)
         elif command.stop_reason == "invalid_path":
             self.abort(Fault("invalid_path", f"The path holds NaN or infinity, or is over {MAX_PATH_M:g} m long."))
         elif command.stop_reason == "path_done":
@@ -220,6 +236,8 @@ class Follower:
             return Status("aborted", self._aborted)
         if command.stop_reason in HAZARDS:
             fault = Fault(command.stop_reason, HAZARDS[command.stop_reason])
+        elif self.nav2:
+            fault = fault or self.nav2.waits_for
         if self.busy and fault:
             return Status("waiting", fault)
         return Status("driving") if self.has_path else Status("idle", fault or self._ended)

@@ -1,5 +1,6 @@
 """What the guard last stopped for, so that a goal that ends `blocked` can name it."""
 
+from preact_nav_core.control.nav2.faults import BLOCKED
 from preact_nav_core.control.watchdogs import Fault
 from preact_nav_core.geometry import Pose
 from preact_nav_core.settings import Settings
@@ -25,4 +26,6 @@ class Holdup:
         hazard, where = self._last
         if where.distance_to(pose.position_m) > _NEAR_M:
             return ""
+        if hazard.cause == BLOCKED.cause:
+            return f"{hazard.reason} ({hazard.cause})"
         return f"The guard, which reads the {self._source}, held the robot. {hazard.reason} ({hazard.cause})"

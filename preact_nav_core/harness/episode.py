@@ -34,7 +34,10 @@ def ending_after(cause: str, reason: str) -> Ending:
         "e_stop": "cancelled",
         "shadow": "cancelled",
         "inactive": "cancelled",
+        "nav2_cancelled": "cancelled",
+        "nav2_preempted": "cancelled",
         "stalled": "blocked",
+        "nav2_cornered": "blocked",
     }
     return Ending(outcomes.get(cause, "error"), f"{reason} ({cause})")
 

@@ -100,6 +100,22 @@ class FollowerSettings(Section):
     """Limit on changes of the turn rate."""
     lookahead_m: float = Field(default=0.45, ge=0.2, le=3)
     """Least distance along the path to the point that the robot steers at."""
+    controller: Literal["own", "nav2"] = "own"
+    """Who turns a path into speeds. With `nav2`, paths go to its FollowPath action and no node publishes `cmd_vel`."""
+    nav2_action: str = Field(default="follow_path", pattern=r"^/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*$")
+    """Name of that action."""
+    nav2_controller_id: str = ""
+    """One of Nav2's `controller_plugins`. Empty takes its only one."""
+    nav2_goal_checker_id: str = ""
+    """The same for `goal_checker_plugins`."""
+    nav2_progress_checker_id: str = ""
+    """The same for `progress_checker_plugins`."""
+    nav2_path_handler_id: str = ""
+    """The same for `path_handler_plugins`, which came with Lyrical."""
+    nav2_turn_radius_m: float = Field(default=0.0, ge=0, le=3)
+    """For Ackermann steering: a turn on the spot becomes a forward arc of this radius. 0: the robot can turn so."""
+    nav2_max_stray_m: float = Field(default=0.5, ge=0.1, le=5)
+    """How far Nav2 may leave the reviewed path, beyond the turn radius. Then the path is dropped."""
 
 
 class GuardSettings(Section):

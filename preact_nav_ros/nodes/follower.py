@@ -10,7 +10,7 @@ from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Path
 from preact_nav.msg import FollowerStatus, FreeSpace, Heartbeat
 from rcl_interfaces.msg import SetParametersResult
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
 from preact_nav_core.control.follower import AT_ROAD, HAZARDS, PAUSED, PERIOD_S, Follower
@@ -20,13 +20,15 @@ from preact_nav_core.geometry import Action, Pose, length_m
 from preact_nav_core.messages import stamp_of
 from preact_nav_ros import convert
 from preact_nav_ros.latches import EStop, KeptPause
-from preact_nav_ros.managed import ERROR, HEARTBEAT_S, OK, WARN, Health, ManagedNode
+from preact_nav_ros.managed import ERROR, HEARTBEAT_S, OK, WARN, Health, ManagedNode, linger
+from preact_nav_ros.nav2 import Nav2Server
 from preact_nav_ros.sensors import Packet, Sensors
 from preact_nav_ros.shadow import ShadowWatch
 from preact_nav_ros.topics import LATEST, STATE, advertise, subscribe, velocity_mismatch
 
 _RANGE_PERIOD_S, _IDLE_RANGE_PERIOD_S = 0.09, 0.5
 _HAZARDS_PERIOD_S = 0.5
+_CANCEL_S = 0.6  # before the process ends: long enough to ask Nav2 three times
 _ORDINARY = ("", "path_done", "goal_ended")
 _EXPECTED = (*HAZARDS, PAUSED.cause, "shadow")
 _ON_THE_SPOT_M = 0.05
@@ -40,7 +42,10 @@ class FollowerNode(ManagedNode):
     def __init__(self) -> None:
         super().__init__("follower")
         settings, self._source = self.settings, self.settings.guard.range_source
-        self._follower = Follower(settings, self.clocks.now)
+        uses_nav2 = settings.follower.controller == "nav2" and not settings.shadow
+        self._nav2 = Nav2Server(self, lambda: self._sensors.odom_frame) if uses_nav2 else None
+        advertise(self, String, "follower/nav2", STATE).publish(String(data=self._nav2.action if self._nav2 else ""))
+        self._follower = Follower(settings, self.clocks.now, self._nav2)
         ranges = [] if self._source == "camera" else [self._source]
         self._sensors = Sensors(self, settings, ranges, self._on_packet, self._follower.odometry)
         self._measured: Packet | None = None
@@ -57,7 +62,7 @@ class FollowerNode(ManagedNode):
         self._shadow_reason: str | None = None
 
         kind = TwistStamped if settings.enable_stamped_cmd_vel else Twist
-        self._cmd_vel = None if settings.shadow else advertise(self, kind, "cmd_vel", overridable=True)
+        self._cmd_vel = None if settings.shadow or uses_nav2 else advertise(self, kind, "cmd_vel", overridable=True)
         self._status_publisher = advertise(self, FollowerStatus, "follower/status", STATE)
         self._hazards_publisher = advertise(self, FreeSpace, "follower/hazards", LATEST)
         self._shadow_publisher = advertise(self, Bool, "follower/shadow", STATE)
@@ -86,6 +91,8 @@ class FollowerNode(ManagedNode):
         if self._commanding:
             self._send(0.0, 0.0)
             time.sleep(PERIOD_S)  # the process may end next, and must not take the zero with it
+        if self._nav2 and self._nav2.may_be_driving and self.exit_status is not None:
+            linger(self, _CANCEL_S)
 
     def health(self) -> Health:
         status, ages = self._status, {"odom_age_s": self._sensors.pose_stamp_s}
@@ -98,6 +105,8 @@ class FollowerNode(ManagedNode):
         if mismatch := self._cmd_vel and velocity_mismatch(self, self.settings.enable_stamped_cmd_vel):
             self.get_logger().error(mismatch, throttle_duration_sec=30)
             level, message = ERROR, mismatch
+        if self._nav2 and (problem := self._nav2.problem):
+            level, message = ERROR, problem
         if unkept := self._e_stop.latch.problem or self._kept_pause.latch.problem:
             level, message = ERROR, unkept
         return level, message, {"state": status.state, "cause": status.cause} | values
@@ -108,6 +117,8 @@ class FollowerNode(ManagedNode):
 
     def _step(self) -> None:
         self._mind_shadow()
+        if self._follower.nav2:
+            self._follower.nav2.is_clock_stopped = self.clocks.is_stopped
         command = self._follower.step()
         self._commanding = command is not None
         if command and self.clocks.is_stopped:
