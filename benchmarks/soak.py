@@ -20,6 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 from ros_rig import Rig, memory_mb, on_private_network
 
 from preact_nav_ros.graphs import ROBOT_NODES
+from preact_nav_ros.processes import shared_memory_files
 
 
 def main():
@@ -27,7 +28,7 @@ def main():
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--set", action="append", default=[], dest="pairs")
     options = parser.parse_args()
-    shared_before, outcomes, samples = set(Path("/dev/shm").glob("*fastrtps_*")), Counter(), []
+    shared_before, outcomes, samples = shared_memory_files(), Counter(), []
     with (
         tempfile.TemporaryDirectory() as out,
         on_private_network(),
@@ -51,7 +52,7 @@ def main():
             f"| {name} | {megabytes[0]:.0f} | {megabytes[-1]:.0f} | {60 * np.polyfit(minutes, megabytes, 1)[0]:+.1f} |"
         )
     print(f"\nProcesses left: {sum(Path(f'/proc/{each.pid}').exists() for each in processes.values())}")
-    print(f"Files left in /dev/shm: {len(set(Path('/dev/shm').glob('*fastrtps_*')) - shared_before)}")
+    print(f"Files left in /dev/shm: {len(shared_memory_files() - shared_before)}")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from preact_nav_ros import graphs
 from preact_nav_ros.launching import describe, flag
+from preact_nav_ros.middleware import loopback_environment
 
 
 def generate_launch_description():
@@ -12,5 +13,5 @@ def generate_launch_description():
             "namespace": ("replay", "The replayed robot's namespace."),
             "suite": ("", "A recording or a suite, as for `preact-nav bench`."),
         },
-        graphs.loopback_environment(),
+        loopback_environment(),
     )

@@ -10,5 +10,6 @@ def generate_launch_description():
         {
             "shadow": ("false", "Decide and record, but never drive."),
             "nodes": (",".join(graphs.ROBOT_NODES), "The nodes to run on this computer."),
+            "remaps": ("", "Topics to rename, such as 'odom:=/wheel/odom scan:=/lidar'. `doctor` suggests them."),
         },
     )

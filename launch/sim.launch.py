@@ -6,6 +6,7 @@ import tempfile
 
 from preact_nav_ros import graphs
 from preact_nav_ros.launching import describe, flag
+from preact_nav_ros.middleware import loopback_environment
 
 
 def generate_launch_description():
@@ -19,5 +20,5 @@ def generate_launch_description():
             "seed": (str(graphs.DEMO_SEED), "Which town and goal."),
             "goal": ("", "Other words for the goal."),
         },
-        graphs.loopback_environment() | {"ROS_HOME": home},
+        loopback_environment() | {"ROS_HOME": home},
     )

@@ -22,7 +22,7 @@ from preact_nav_core.messages.sensors import is_calibrated
 from preact_nav_core.observation import Depth, Frame
 from preact_nav_core.settings import Settings
 from preact_nav_ros.calibrations import INFO_TOPICS
-from preact_nav_ros.graphs import make_room_for_images
+from preact_nav_ros.middleware import make_room_for_images
 from preact_nav_ros.sensors import HAS_TF, TOPICS, Sensors
 from preact_nav_ros.topics import velocity_mismatch
 

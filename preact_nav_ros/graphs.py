@@ -5,6 +5,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,7 +16,7 @@ from preact_nav_core.errors import PreactError
 ROBOT_NODES = ("follower", "harness", "policy", "sandbox", "recorder")
 DEMO_SEED = 0
 
-_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+_TOPIC = r"(?:~?/)?[A-Za-z_]\w*(?:/[A-Za-z_]\w*)*"
 # Where a world scores the episode, its line takes the place of the harness's.
 _SCORED = {"episode": "episode_unscored"}
 
@@ -67,22 +68,15 @@ def names(text: str) -> list[str]:
     return text.lower().replace(",", " ").split()
 
 
+def remappings(text: str) -> dict[str, str]:
+    """Rules such as `odom:=/wheel/odom`, apart by spaces or commas."""
+    rules = {}
+    for rule in text.replace(",", " ").split():
+        if not (sides := re.fullmatch(f"({_TOPIC}):=({_TOPIC})", rule, re.ASCII)):
+            raise PreactError(f"'{rule}' is not a remapping. Write it like odom:=/wheel/odom.")
+        rules[sides[1]] = sides[2]
+    return rules
+
+
 def new_run_folder() -> Path:
     return Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}")
-
-
-def make_room_for_images() -> None:
-    """Enlarge Fast DDS's buffers in this process, unless the user has a profile. Who is reached does not change."""
-    if not any(map(os.environ.get, _PROFILE_VARIABLES)) and not any(Path().glob("DEFAULT_FAST*_PROFILES.xml")):
-        os.environ.update(dict.fromkeys(_PROFILE_VARIABLES, str(Path(__file__).with_name("fastdds_large.xml"))))
-
-
-def loopback_environment() -> dict[str, str]:
-    """What keeps DDS on this computer."""
-    profile = str(Path(__file__).with_name("fastdds_loopback.xml"))
-    return {
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-        "ROS_STATIC_PEERS": "",
-        "ROS_DISCOVERY_SERVER": "",
-        **dict.fromkeys(_PROFILE_VARIABLES, profile),
-    }

@@ -13,7 +13,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
-from preact_nav_ros.graphs import NodeSpec, new_run_folder
+from preact_nav_ros.graphs import NodeSpec, new_run_folder, remappings
 
 Arguments = Mapping[str, tuple[str, str]]  # each one's default and description
 Values = Mapping[str, str]
@@ -77,7 +77,8 @@ def _node(spec: NodeSpec, values: Values, environment: Values | None) -> Any:
     files = [str(Path(values["params_file"]).expanduser())] if values["params_file"] else []
     respawn = flag(values, "use_respawn") and spec.name in ("follower", "brake", "harness", "policy", "sandbox")
     # A parameter file's section for one node outranks any argument, and must not make a shadow run drive.
-    remappings = {**spec.remappings, **({"cmd_vel": "shadow/cmd_vel"} if flag(values, "shadow") else {})}
+    rules = [("cmd_vel", "shadow/cmd_vel")] if flag(values, "shadow") else []
+    rules += [*spec.remappings.items(), *remappings(values.get("remaps", "")).items()]  # the first that fits is used
 
     def on_exit(event: Any, context: Any) -> Any:
         """Status 1 is a node's own refusal, of a bad setting or a used folder: that is for the user to fix."""
@@ -88,7 +89,7 @@ def _node(spec: NodeSpec, values: Values, environment: Values | None) -> Any:
         package="preact_nav",
         executable=spec.name,
         parameters=[{"profile": values["profile"]}, *files, changed | own],
-        remappings=list(remappings.items()),
+        remappings=rules,
         ros_arguments=["--log-level", values["log_level"]],
         output="screen",
         respawn=respawn,

@@ -18,9 +18,12 @@ from pathlib import Path
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.settings import Settings
-from preact_nav_ros.graphs import NodeSpec, loopback_environment
+from preact_nav_ros.graphs import NodeSpec
+from preact_nav_ros.middleware import loopback_environment
 
 _DOMAINS = range(43, 101)  # above the ones that people pick, and with ports below Linux's ephemeral range
+_FIRST_PORT, _PORTS_PER_DOMAIN = 7400, 250  # as the RTPS standard has them
+_UDP_TABLES = (Path("/proc/net/udp"), Path("/proc/net/udp6"))
 _POLL_S = 0.1
 _EXIT_S, _RECORDER_EXIT_S = 10.0, 300.0  # the recorder builds the report as it ends
 _TURN_TO_END = {"policy": 1, "recorder": 2}  # after the rest, or a goal would end as the policy's failure
@@ -35,18 +38,27 @@ def private_network() -> Iterator[dict[str, str]]:
 
     Its ROS_HOME is its own too, so that an e-stop that is kept there ends with it.
     """
-    taken = os.environ.get("ROS_DOMAIN_ID")
+    taken = {os.environ.get("ROS_DOMAIN_ID"), *map(str, _domains_in_use())}
     for domain in random.sample(_DOMAINS, len(_DOMAINS)):
         with socket.socket(socket.AF_UNIX) as claim:
             try:
                 claim.bind(f"\0preact_nav/domain/{domain}")  # an abstract name, which ends with its owner
             except OSError:
                 continue
-            if str(domain) != taken:
+            if str(domain) not in taken:
                 with tempfile.TemporaryDirectory(prefix="preact-nav-", ignore_cleanup_errors=True) as home:
                     yield loopback_environment() | {"ROS_DOMAIN_ID": str(domain), "ROS_HOME": home}
                 return
     raise PreactError(f"All {len(_DOMAINS)} private ROS domains are in use. End another simulation first.")
+
+
+def _domains_in_use() -> set[int]:
+    """By the ports that DDS has open: a robot on this computer may be in any domain."""
+    ports: list[str] = []
+    for table in _UDP_TABLES:
+        with suppress(OSError):
+            ports += re.findall(r"^ *\d+: \w+:(\w+)", table.read_text(), re.MULTILINE)
+    return {(int(port, 16) - _FIRST_PORT) // _PORTS_PER_DOMAIN for port in ports}
 
 
 class Graph:
@@ -69,7 +81,7 @@ class Graph:
     def __enter__(self) -> "Graph":
         with ExitStack() as stack:
             self._folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="preact-nav-")))
-            stack.callback(_remove_dead_shared_memory, set(_SHARED_MEMORY.glob("*fastrtps_*")))
+            stack.callback(_remove_dead_shared_memory, shared_memory_files())
             stack.callback(self._stop)
             for name in self._specs:
                 self.start(name)
@@ -128,9 +140,14 @@ def describe_exit(status: int) -> str:
     return f"was ended by {signal.Signals(-status).name}" if status < 0 else f"ended with status {status}"
 
 
+def shared_memory_files() -> set[Path]:
+    """Those of Fast DDS 2 and 3."""
+    return {*_SHARED_MEMORY.glob("*fastrtps_*"), *_SHARED_MEMORY.glob("*fastdds_*")}
+
+
 def _remove_dead_shared_memory(older: set[Path]) -> None:
     """Fast DDS leaves 16 MB behind a killed node, and a port behind some clean exits. What is in use is locked."""
-    for file in set(_SHARED_MEMORY.glob("*fastrtps_*")) - older:
+    for file in shared_memory_files() - older:
         stem = re.sub(r"^sem\.|_(el|sl|mutex)$", "", file.name)
         with suppress(OSError):
             for lock in _SHARED_MEMORY.glob(f"{stem}_[es]l"):

@@ -13,10 +13,18 @@ _LOOK_PERIOD_S = 0.5
 _PATIENT_LOOKS = 6  # a driver's topics are not all discovered at once
 
 
+def compressed_topic(node: Any, topic: str, suffix: str) -> str:
+    """It moves with the raw topic, unless it is remapped itself: usb_cam and Clearpath put it elsewhere."""
+    own: str = node.resolve_topic_name(topic + suffix)
+    if own != node.resolve_topic_name(topic + suffix, only_expand=True):
+        return own
+    return str(node.resolve_topic_name(node.resolve_topic_name(topic) + suffix))
+
+
 class ImageReader:
     """Listens to the second choice only while the first is silent: each listener costs the driver or the link.
 
-    Remapping the raw topic moves the compressed one with it. `on_image` gets the type and the message in CDR form.
+    `on_image` gets the type and the message in CDR form.
     """
 
     def __init__(
@@ -29,7 +37,7 @@ class ImageReader:
     ) -> None:
         self._node, self._on_image = node, on_image
         self.topic: str = node.resolve_topic_name(topic)
-        self._topics = {Image: topic, CompressedImage: self.topic + suffix}
+        self._topics = {Image: topic, CompressedImage: compressed_topic(node, topic, suffix)}
         self._first = CompressedImage if transport == "compressed" else Image
         self._second: Any = None  # its subscription
         self._heard_first, self._looks = False, 0

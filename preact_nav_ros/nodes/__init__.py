@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from preact_nav_core.errors import PreactError
 from preact_nav_ros import needs_ros
-from preact_nav_ros.graphs import make_room_for_images
+from preact_nav_ros.middleware import make_room_for_images
 
 _WITHOUT_MODELS = ("follower", "brake", "recorder", "sim")
 

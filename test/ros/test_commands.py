@@ -64,7 +64,9 @@ def is_running(pid):
 def shared_memory(pid):
     """Its own segments, whose locks it holds. It also maps those of whoever has written to it, from any test."""
     held = map(os.path.realpath, Path(f"/proc/{pid}/fd").iterdir())
-    return {Path(match[1]) for path in held if (match := re.fullmatch(r"(/dev/shm/fastrtps_[0-9a-f]+)_el", path))}
+    return {
+        Path(match[1]) for path in held if (match := re.fullmatch(r"(/dev/shm/fast(?:rtps|dds)_[0-9a-f]+)_el", path))
+    }
 
 
 def test_up_robot_and_goal_drive_cancel_and_leave_nothing_behind(tmp_path):
