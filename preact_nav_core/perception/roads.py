@@ -36,6 +36,7 @@ class Surface(IntEnum):
 class Roads(NamedTuple):
     surfaces: FreeSpace  # a `Surface` for each cell of level ground in view
     level: FreeSpace  # the free space for a robot that is on the road already
+    has_depth: bool = False  # so the kerbs have been measured
 
 
 def without_road(level: FreeSpace, patches: Patches, named: Floats, *, has_depth: bool) -> tuple[FreeSpace, Roads]:
@@ -53,7 +54,7 @@ def without_road(level: FreeSpace, patches: Patches, named: Floats, *, has_depth
     view = grid_view(patches.camera, space.size)
     opens_on_road = (space.cells != level.cells)[view.first_row, np.arange(space.size)]
     space.cells[view.below & opens_on_road & (space.cells == Cell.ASSUMED)] = Cell.UNKNOWN
-    return space, Roads(surfaces, level)
+    return space, Roads(surfaces, level, has_depth)
 
 
 def _surfaces(level: FreeSpace, patches: Patches, named: Floats, least_road: float) -> FreeSpace:
