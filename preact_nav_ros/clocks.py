@@ -9,7 +9,9 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from preact_nav_core.control.clocks import Now, SimulatedClocks
 
 
-class _NeverExecuted(ReentrantCallbackGroup):
+class NeverExecuted(ReentrantCallbackGroup):
+    """For a subscription whose messages are taken by hand."""
+
     def can_execute(self, entity: Any) -> bool:
         return False
 
@@ -27,7 +29,7 @@ class NodeClocks:
         topic = node.resolve_topic_name("/clock")
         self._ticks = next((each for each in node.subscriptions if each.topic_name == topic), None)
         if self._ticks:
-            self._ticks.callback_group = _NeverExecuted()
+            self._ticks.callback_group = NeverExecuted()
 
     @property
     def is_stopped(self) -> bool:

@@ -270,12 +270,7 @@ def path_from(path: Any, origin: Pose) -> tuple[Floats, float]:
     """Points and last heading in the odometry frame, of a path whose own frame lies at `origin`."""
     points_m = np.array([(each.pose.position.x, each.pose.position.y) for each in path.poses])
     yaw_rad = origin.yaw_rad + messages.pose_from(path.poses[-1]).yaw_rad
-    return placed(points_m, origin), wrap_angle(yaw_rad) if math.isfinite(yaw_rad) else yaw_rad
-
-
-def placed(points_m: Any, origin: Pose) -> Floats:
-    """ROS (x, y) points of a frame that lies at `origin`, in the odometry frame."""
-    return origin.to_world(_ROS_AXES.to_local(points_m))
+    return origin.place(points_m), wrap_angle(yaw_rad) if math.isfinite(yaw_rad) else yaw_rad
 
 
 def record_to(snapshot: Snapshot[Any]) -> Any:

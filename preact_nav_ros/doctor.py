@@ -23,7 +23,7 @@ from preact_nav_core.observation import Depth, Frame
 from preact_nav_core.settings import Settings
 from preact_nav_ros.calibrations import INFO_TOPICS
 from preact_nav_ros.middleware import make_room_for_images
-from preact_nav_ros.sensors import HAS_TF, TOPICS, Sensors
+from preact_nav_ros.sensors import TOPICS, Sensors
 from preact_nav_ros.topics import velocity_mismatch
 
 _TYPES = {
@@ -171,9 +171,8 @@ class RobotCheck:
         if sensors.extrinsics.camera_in_tree(sensors.base_frame, packet.frame_id):
             yield Finding("ok", "mounting", f"{place}, by tf_static.")
         else:
-            why = "tf_static does not place it" if HAS_TF else "tf2_msgs is not installed"
             fix = "Make sure that camera.height_m and camera.pitch_deg are as measured."
-            yield Finding("warn", "mounting", f"{place}, by the settings, because {why}. {fix}")
+            yield Finding("warn", "mounting", f"{place}, by the settings, because no transform places it. {fix}")
         nearest_m = float(camera.ground_points([camera.cx, camera.height - 1])[1])
         if not nearest_m < _BLIND_M:
             yield Finding("warn", "ground", f"The camera sees no ground within {_BLIND_M:g} m. Tilt it down.")

@@ -13,22 +13,18 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import Imu, LaserScan, PointCloud2
 
 from preact_nav_core import messages
+from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Pose
 from preact_nav_core.messages.frames import RANGE_SENSORS
-from preact_nav_core.messages.odometry import Odometer
 from preact_nav_core.messages.poses import matrix_from
+from preact_nav_core.messages.tree import JOINT_LAG_S, TransformTree
 from preact_nav_core.observation import Tilt
 from preact_nav_core.settings import Settings
 from preact_nav_ros.calibrations import Calibrations
-from preact_nav_ros.topics import BEST_EFFORT, HISTORY, SENSOR, subscribe
+from preact_nav_ros.topics import BEST_EFFORT, SENSOR, subscribe
+from preact_nav_ros.transforms import TransformListener
 from preact_nav_ros.transports import SUFFIXES, ImageReader
 
-try:
-    from tf2_msgs.msg import TFMessage
-except ImportError:  # the ROS wheels lack it
-    TFMessage = None
-
-HAS_TF = TFMessage is not None
 TOPICS = {
     "camera": "camera/image_raw",
     "depth": "camera/depth",
@@ -86,9 +82,10 @@ class Sensors:
         on_pose: Callable[[Pose, float], None],
     ) -> None:
         self._node, self._settings, self._on_packet, self._on_pose = node, settings, on_packet, on_pose
-        self.extrinsics = messages.Extrinsics(settings)
+        self._tree = TransformTree(settings, self.pose_at)
+        self._transforms = TransformListener(node, self._tree)
         self.frames = messages.FrameBuilder(settings, self)
-        self.odometer = Odometer(self.extrinsics)
+        self.odometer = self._tree.odometer
         self.pose: Pose | None = None
         self.pose_stamp_s = -math.inf
         self._poses, self._lock = messages.PoseHistory(keep_s=30.0), threading.Lock()
@@ -109,9 +106,17 @@ class Sensors:
         # A guard on a lidar needs no calibration.
         self.calibrations = Calibrations(node, self.image_topic, self.depth_topic) if "depth" in wanted else None
         subscribe(node, Odometry, TOPICS["odom"], self._on_odometry, BEST_EFFORT, overridable=True)
-        # tf2 publishes on the global topic, and Nav2 remaps that into the robot's namespace.
-        for topic in {node.resolve_topic_name(name) for name in ("/tf_static", "tf_static")} if HAS_TF else ():
-            subscribe(node, TFMessage, topic, self.extrinsics.add, HISTORY)
+
+    @property
+    def tree(self) -> TransformTree:
+        """With all that has arrived."""
+        self._transforms.catch_up()
+        return self._tree
+
+    @property
+    def extrinsics(self) -> messages.Extrinsics:
+        """With the joints as last heard."""
+        return self.tree.mountings()
 
     @property
     def odom_frame(self) -> str:
@@ -140,11 +145,15 @@ class Sensors:
         with self._lock:
             return self._poses.tilt_at(stamp_s, self._settings.replay.max_skew_s)
 
+    def origin_of(self, frame: str) -> Pose:
+        """Where a frame now lies in the odometry frame. Raises, with the cause, if that is not known."""
+        return self.tree.origin_of(frame.lstrip("/"), self.pose_stamp_s)
+
     def to_odometry(self, frame: str) -> Pose | None:
-        """Where a frame lies in the odometry frame. Only that one and the base are known, the base as base_link too."""
-        if frame.lstrip("/") == self.odom_frame:
-            return Pose()
-        return self.pose if frame.lstrip("/") in (self.base_frame, "base_link") else None
+        try:
+            return self.origin_of(frame)
+        except PreactError:
+            return None
 
     @property
     def image_frame(self) -> str:
@@ -152,15 +161,23 @@ class Sensors:
         return packet.frame_id if packet else ""
 
     def extrinsics_at(self, stamp_s: float) -> messages.Extrinsics:
-        return self.extrinsics
+        return self.tree.mountings(stamp_s)
 
     def nearest(self, name: str, stamp_s: float) -> Packet | None:
         with self._lock:
             return min(reversed(self._packets[name]), key=lambda each: abs(each.stamp_s - stamp_s), default=None)
 
+    def newest_placed(self, name: str) -> Packet | None:
+        """While a joint moves the sensor, the newest that the joint's transform has caught up with, if any."""
+        with self._lock:
+            packets = list(reversed(self._packets[name]))
+        return next((each for each in packets if not self._joint_lag_s(each)), packets[0] if packets else None)
+
     def newest_picture(self) -> Packet | None:
         """The newest that has its range data, if that comes later than the pictures do."""
-        picture = self.latest("camera")
+        picture = self.newest_placed("camera")
+        if picture and JOINT_LAG_S < self._joint_lag_s(picture) < self._settings.watchdog.transform_timeout_s:
+            return None  # a hiccup is waited out. Past that, building the frame names the joint.
         for name in RANGE_SENSORS:
             ranges = self.latest(name)
             if picture and ranges and ranges.stamp_s < picture.stamp_s:
@@ -168,6 +185,9 @@ class Sensors:
                 if older and self.frames.are_paired(older, ranges):
                     picture = older
         return picture
+
+    def _joint_lag_s(self, packet: Packet) -> float:
+        return self.tree.joint_lag_s(packet.frame_id, packet.stamp_s)
 
     def _listen(self, kind: Any, topic: str, callback: Callable[[Packet], None]) -> Any:
         def unpack(data: bytes) -> None:
@@ -189,6 +209,7 @@ class Sensors:
             self._packets[name].append(packet)
 
     def _on_odometry(self, odometry: Any) -> None:
+        self._transforms.catch_up()  # or its queue would overflow while nothing is asked
         frames = self.odom_frame, self.base_frame
         self.odometer.follow(odometry.header.frame_id, odometry.child_frame_id or "base_link")
         pose, tilt = self.odometer.read(matrix_from(odometry.pose.pose))

@@ -45,6 +45,20 @@ class Pose:
         x_m, y_m = self.to_world(local_m).tolist()
         return Pose(x_m, y_m, self.yaw_rad)
 
+    def place(self, points_m: ArrayLike) -> Floats:
+        """Points of a ROS frame that lies here, x forward and y left, to odometry (x, y)."""
+        return self.to_world(Pose().to_local(points_m))
+
+    def compose(self, inner: "Pose") -> "Pose":
+        """A pose that is given in a ROS frame that lies here."""
+        x_m, y_m = self.place(inner.position_m).tolist()
+        return Pose(x_m, y_m, wrap_angle(self.yaw_rad + inner.yaw_rad))
+
+    def inverse(self) -> "Pose":
+        """Where the odometry frame lies in a ROS frame that lies here."""
+        x_m, y_m = Pose(yaw_rad=-self.yaw_rad).place(-self.position_m).tolist()
+        return Pose(x_m, y_m, -self.yaw_rad)
+
     def distance_to(self, world_m: ArrayLike) -> float:
         return float(np.linalg.norm(np.asarray(world_m) - self.position_m))
 

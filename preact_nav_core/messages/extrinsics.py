@@ -1,7 +1,7 @@
 """The one resolver of where sensors sit on the robot."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +28,8 @@ class Extrinsics:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._parents: dict[str, tuple[str, Floats]] = {}
+        self._joints: Mapping[str, str] = {}
+        self._joint: Callable[[str], Floats] = lambda _: np.eye(4)
         self.revision = 0  # counts the changes
 
     def add(self, message: Any) -> None:
@@ -35,12 +37,10 @@ class Extrinsics:
         for each in message.transforms:
             self.link(each.header.frame_id, each.child_frame_id, matrix_from(each.transform))
 
-    def plus(self, messages: Iterable[Any]) -> "Extrinsics":
-        """A copy that has taken these in too."""
+    def with_joints(self, parents: Mapping[str, str], joint: Callable[[str], Floats]) -> "Extrinsics":
+        """A copy with links that move, by child. `joint` gives one's transform, and is asked only for those in use."""
         copy = Extrinsics(self._settings)
-        copy._parents = self._parents
-        for message in messages:
-            copy.add(message)
+        copy._parents, copy._joints, copy._joint = self._parents, parents, joint
         return copy
 
     def link(self, parent: str, child: str, parent_from_child: Floats) -> None:
@@ -52,14 +52,19 @@ class Extrinsics:
 
     def transform(self, target: str, source: str) -> Floats | None:
         """The 4x4 matrix that takes points from `source` to `target`; None if the tree does not join them."""
-        above_target, above_source = self.ancestors(target), self.ancestors(source)
-        shared = next((frame for frame in above_source if frame in above_target), None)
-        return None if shared is None else np.linalg.inv(above_target[shared]) @ above_source[shared]
+        if (sides := self._below_shared(target, source)) is None:
+            return None
+        return np.linalg.inv(self._product(sides[0])) @ self._product(sides[1])
+
+    def links_between(self, one: str, other: str) -> list[str] | None:
+        """Each is named by its child. None if the tree does not join the frames."""
+        sides = self._below_shared(one, other)
+        return None if sides is None else [*sides[0], *sides[1]]
 
     def base_of(self, child: str) -> str:
         """The base that is fixed to the odometry's child frame, which may be a sensor's. Else that frame itself."""
         # Arms and cameras have frames like arm_base_link, so only the whole name counts, after a robot's prefix.
-        named = [frame for name in _BASE_NAMES for frame in self._frames() if frame.rpartition("/")[2] == name]
+        named = [frame for name in _BASE_NAMES for frame in self.frames() if frame.rpartition("/")[2] == name]
         if child.rpartition("/")[2] in _BASE_NAMES:
             return child
         footprints = [] if is_base_name(child) else self._footprints()
@@ -70,7 +75,7 @@ class Extrinsics:
         transform, frame = self.from_ground(base, frame), frame.lstrip("/")
         if transform is None or frame == base.lstrip("/"):
             return None
-        _, parent_from_frame = self._parents.get(frame, ("", np.eye(4)))
+        parent_from_frame = self._product([frame] if self._parent_of(frame) is not None else [])
         mount = Mount.from_transform(transform, optical=is_optical_frame(frame, transform, parent_from_frame))
         # Odometry that follows the camera itself has no base on the ground to measure from.
         return mount if self.gives_height(base, frame) else replace(mount, height_m=self._settings.camera.height_m)
@@ -124,21 +129,38 @@ class Extrinsics:
                 return float(transform[2, 3])
         return None
 
-    def ancestors(self, frame: str) -> dict[str, Floats]:
-        """The frame and those above it, nearest first, each with the transform into it."""
-        frame, parents = frame.lstrip("/"), self._parents
-        found: dict[str, Floats] = {frame: np.eye(4)}
-        while frame in parents and parents[frame][0] not in found:
-            parent, step = parents[frame]
-            found[parent], frame = step @ found[frame], parent
+    def ancestors(self, frame: str) -> list[str]:
+        """The frame and those above it, nearest first."""
+        found = [frame.lstrip("/")]
+        while (parent := self._parent_of(found[-1])) is not None and parent not in found:
+            found.append(parent)
         return found
 
-    def _frames(self) -> list[str]:
-        parents = self._parents
-        return list(dict.fromkeys([*parents, *(parent for parent, _ in parents.values())]))
+    def frames(self) -> list[str]:
+        fixed, joints = self._parents, self._joints
+        return list(dict.fromkeys([*fixed, *(parent for parent, _ in fixed.values()), *joints, *joints.values()]))
+
+    def _parent_of(self, frame: str) -> str | None:
+        if frame in self._joints:
+            return self._joints[frame]
+        return self._parents[frame][0] if frame in self._parents else None
+
+    def _below_shared(self, one: str, other: str) -> tuple[list[str], list[str]] | None:
+        """Each frame's ancestors, short of the first that they share."""
+        above_one, above_other = self.ancestors(one), self.ancestors(other)
+        shared = next((frame for frame in above_other if frame in above_one), None)
+        if shared is None:
+            return None
+        return above_one[: above_one.index(shared)], above_other[: above_other.index(shared)]
+
+    def _product(self, upwards: list[str]) -> Floats:
+        matrix: Floats = np.eye(4)
+        for frame in upwards:
+            matrix = (self._joint(frame) if frame in self._joints else self._parents[frame][1]) @ matrix
+        return matrix
 
     def _footprints(self) -> list[str]:
-        return [frame for frame in self._frames() if frame.endswith("footprint")]
+        return [frame for frame in self.frames() if frame.endswith("footprint")]
 
     def _declared_lidar(self, kind: str, base: str, frame: str) -> Mount:
         robot = self._settings.robot

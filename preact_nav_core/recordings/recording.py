@@ -14,12 +14,13 @@ from preact_nav_core.messages import Extrinsics, FrameBuilder
 from preact_nav_core.messages.attitude import has_orientation, lean_deg
 from preact_nav_core.messages.extrinsics import is_base_name
 from preact_nav_core.messages.frames import RANGE_SENSORS, RangeSensor, Warn
+from preact_nav_core.messages.links import MovingLinks, Sample
 from preact_nav_core.messages.mount_check import check_mount
 from preact_nav_core.messages.odometry import Odometer
 from preact_nav_core.messages.sensors import frame_of
 from preact_nav_core.observation import Frame, Tilt
 from preact_nav_core.recordings import extra_topics, topics
-from preact_nav_core.recordings.streams import Stream, StreamMessage, Streams
+from preact_nav_core.recordings.streams import Stream, StreamMessage, Streams, edge_of
 from preact_nav_core.recordings.topics import PoseSource
 from preact_nav_core.recordings.trajectory import history_of, trajectory_of
 from preact_nav_core.settings import Settings
@@ -54,7 +55,7 @@ class Recording:
         self.base_frame = self.odometer.base_frame
         sensors = [self._camera, *self._sensors.values()]
         self._joints = self._find_joints(streams, map(_frame_of, sensors))
-        by_header = self._align([*sensors, poses.stream], self._joints)
+        by_header = self._align([*sensors, poses.stream], list(self._joints.values()))
         self._poses = history_of(poses, self.odometer)
         self.odometry_frame = self.odometer.frame
         scale = self.notes.scale_at(replay.walking_speed_mps)
@@ -90,21 +91,26 @@ class Recording:
         return StreamMessage(stream, stream.nearest(stamp_s)) if stream else None
 
     def extrinsics_at(self, stamp_s: float) -> Extrinsics:
-        return self._extrinsics.plus(joint.message(joint.nearest(stamp_s)) for joint in self._joints)
+        links = MovingLinks()
+        for edge, stream in self._joints.items():
+            for index in stream.around(stamp_s):
+                found = [each.transform for each in stream.message(index).transforms if edge_of(each) == edge]
+                links.add(*edge, Sample.of(found[-1], float(stream.stamps_s[index])))
+        return self._extrinsics.with_joints(links.parents, lambda child: links.at(child, stamp_s))
 
     def odometry_tilt_at(self, stamp_s: float) -> Tilt | None:
         return self._poses.tilt_at(stamp_s, self._settings.replay.max_skew_s)
 
-    def _find_joints(self, streams: Streams, frames: Iterable[str]) -> list[Stream]:
+    def _find_joints(self, streams: Streams, frames: Iterable[str]) -> dict[tuple[str, str], Stream]:
         """The transforms on /tf between the base and a sensor: a hand-held camera's tilt, or a pan-tilt head."""
         loose = [frame for frame in frames if self._extrinsics.transform(self.base_frame, frame) is None]
         if not loose:
-            return []
+            return {}
         for stream in streams.moving_transforms.values():
             self._extrinsics.add(stream.sample)
-        above_base = self._extrinsics.ancestors(self.base_frame).keys()
-        between = {name for frame in loose for name in self._extrinsics.ancestors(frame).keys() - above_base}
-        return [stream for (_, child), stream in streams.moving_transforms.items() if child in between]
+        above_base = set(self._extrinsics.ancestors(self.base_frame))
+        between = {name for frame in loose for name in self._extrinsics.ancestors(frame)} - above_base
+        return {edge: stream for edge, stream in streams.moving_transforms.items() if edge[1] in between}
 
     def _align(self, streams: list[Stream], joints: list[Stream]) -> bool:
         """Returns whether it is by header stamps."""

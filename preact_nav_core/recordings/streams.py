@@ -65,6 +65,11 @@ class Stream:
         first = max(int(np.searchsorted(self.stamps_s, stamp_s)) - 1, 0)
         return first + int(np.abs(self.stamps_s[first : first + 2] - stamp_s).argmin())
 
+    def around(self, stamp_s: float) -> range:
+        """The messages before and after a stamp, or the one at either end."""
+        after = int(np.searchsorted(self.stamps_s, stamp_s))
+        return range(max(after - 1, 0), min(after + 1, len(self)))
+
     def message(self, index: int) -> Any:
         return decoded(self.topic, self.bag.read(tuple(map(int, self.rows[index, 2:]))))
 

@@ -33,6 +33,8 @@ class WatchdogSettings(Section):
     """The same for the depth image or scan that `guard.range_source` names."""
     node_timeout_s: float = Field(default=0.5, ge=0.2, le=10)
     """The same for the heartbeats of the harness and the policy."""
+    transform_timeout_s: float = Field(default=2.0, gt=0, le=3600)
+    """A transform on `/tf` that is older than this places no goal, path, fence or joint."""
     frozen_s: float = Field(default=0.6, gt=0, le=10)
     """A picture that stays the same for this long while the robot moves is frozen."""
     stall_s: float = Field(default=1.5, gt=0, le=30)

@@ -209,7 +209,7 @@ class HarnessNode(ManagedNode):
                 f"A goal position in the frame '{frame}' cannot be placed. Give it in '{self._sensors.odom_frame}', "
                 f"or in '{self._sensors.base_frame}' once odometry has arrived."
             )
-        x_m, y_m = convert.placed((point.x, point.y), origin).tolist()
+        x_m, y_m = origin.place((point.x, point.y)).tolist()
         return x_m, y_m
 
     def _problem(self, patience_s: float) -> str:
