@@ -62,7 +62,7 @@ def robot(
     specs = graphs.robot(_unused(out), graphs.names(nodes) or graphs.ROBOT_NODES, live=live)
     with needs_ros():
         from preact_nav_ros.topics import ros_arguments
-    _run(specs, settings, {}, ros_arguments(namespace, remaps or (), use_sim_time=use_sim_time))
+    run_graph(specs, settings, {}, ros_arguments(namespace, remaps or (), use_sim_time=use_sim_time))
 
 
 @up.command()
@@ -95,10 +95,10 @@ def _run_privately(specs: Sequence["NodeSpec"], settings: "Settings") -> None:
 
     with private_network() as environment:
         print(f"Starting the nodes on loopback, in ROS domain {environment['ROS_DOMAIN_ID']}.", file=sys.stderr)
-        _run(specs, settings, environment, ["--log-level", "warn"], world=specs[0].name)
+        run_graph(specs, settings, environment, ["--log-level", "warn"], world=specs[0].name)
 
 
-def _run(
+def run_graph(
     specs: Sequence["NodeSpec"],
     settings: "Settings",
     environment: Mapping[str, str],

@@ -11,7 +11,7 @@ from preact_nav_core.errors import PreactError
 from preact_nav_ros import needs_ros
 from preact_nav_ros.middleware import make_room_for_images
 
-_WITHOUT_MODELS = ("follower", "brake", "recorder", "sim")
+_WITHOUT_MODELS = ("follower", "brake", "recorder", "referee", "sim")
 
 
 def main(name: str) -> NoReturn:
