@@ -1,7 +1,7 @@
 # The paper's system (appendix D): UrbanNav, Qwen3.8-27B and Cosmos3-Nano. The paper measured peaks of 52 GiB of
 # GPU memory for the VLM and 34 GiB for Cosmos3, so use one card of 141 GB or two of 80 GB. On one card:
 #
-#   vllm serve Qwen/Qwen3.8-27B --host 127.0.0.1 --port 8000 --max-model-len 16384 --gpu-memory-utilization 0.55
+#   vllm serve Qwen/Qwen3.8-27B --host 127.0.0.1 --port 8000 --max-model-len 16384 --max-num-seqs 16 --gpu-memory-utilization 0.55
 #   preact-nav sim --profile paper --set policy.checkpoint=RUN/checkpoints/last.pth --out paper-run
 #
 # UrbanNav's authors publish no weights: RUN is your own training run. Cosmos3's guardrail needs
