@@ -11,10 +11,12 @@ from typing import Any, ClassVar, get_args
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from lifecycle_msgs.srv import ChangeState
 from pydantic.fields import FieldInfo
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
@@ -22,6 +24,7 @@ from rclpy.time import Time
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.settings import Settings, load_settings
+from preact_nav_ros.bond import Bond
 from preact_nav_ros.clocks import NodeClocks
 from preact_nav_ros.shadow import announce_shadow
 from preact_nav_ros.topics import advertise
@@ -30,6 +33,7 @@ HEARTBEAT_S = 0.1
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 Health = tuple[bytes, str, Mapping[str, object]]  # level, message, values
 
+_FINALIZED_S = 2.0  # Nav2's manager asks each node for its state after the shutdown, and stops at one that is gone
 _ROS_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
 
@@ -55,6 +59,10 @@ class ManagedNode(LifecycleNode):
         threading.Thread(target=self._work, daemon=True).start()
         self._diagnostics = advertise(self, DiagnosticArray, "/diagnostics")
         self.every(1.0, self._diagnose)
+        self._bond = Bond(self)
+        for service in self.services:
+            if service.srv_type is ChangeState:
+                service.callback = partial(self._change_state, service.callback)
 
     def load(self) -> None:
         """On configure: load models and open files."""
@@ -126,11 +134,13 @@ class ManagedNode(LifecycleNode):
 
     def on_activate(self, state: Any) -> Any:
         self.active = True
+        self._bond.form()
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: Any) -> Any:
         self.active = False
         self.halt(f"The {self.get_name()} node was deactivated.")
+        self._bond.end()
         return TransitionCallbackReturn.SUCCESS
 
     def on_cleanup(self, state: Any) -> Any:
@@ -138,8 +148,23 @@ class ManagedNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def on_shutdown(self, state: Any) -> Any:
-        self.exit_status = self.exit_status or 0
+        if self.settings.ros.autostart or self.active:
+            self._leave()
+        else:
+            self.every(_FINALIZED_S, self._leave)
         return TransitionCallbackReturn.SUCCESS
+
+    def _change_state(self, change: Callable[[Any, Any], Any], request: Any, response: Any) -> Any:
+        """rclpy dies of a transition that its state lacks. Nav2's manager asks for those of a node that restarted."""
+        try:
+            return change(request, response)
+        except rclpy_implementation.RCLError:
+            advice = " Under a lifecycle manager, set ros.autostart=false." if self.settings.ros.autostart else ""
+            self.get_logger().warning(f"Transition {request.transition.id} is not possible in this state.{advice}")
+            return ChangeState.Response(success=False)
+
+    def _leave(self) -> None:
+        self.exit_status = self.exit_status or 0
 
     def _work(self) -> None:
         while True:

@@ -44,6 +44,7 @@ class RecorderNode(ManagedNode):
     def __init__(self) -> None:
         super().__init__("recorder")
         self._writer: RunWriter | None = None
+        self._runs = 0
         self._standing = ""
         self._ended: deque[tuple[float, EpisodeSnapshot]] = deque()
         self._last_step = ("", -1)
@@ -59,8 +60,11 @@ class RecorderNode(ManagedNode):
         subscribe(self, FollowerStatus, "follower/status", self._on_status, STATE)
 
     def load(self) -> None:
+        folder = Path(self.given["out"] or new_run_folder()).expanduser()
+        if self._runs:  # a lifecycle manager configures every node again after one has died
+            folder = folder.absolute().with_name(f"{folder.absolute().name}-{self._runs + 1}")
         self._writer = RunWriter(
-            Path(self.given["out"] or new_run_folder()).expanduser(),
+            folder,
             self.settings,
             self.given["command"],
             json.loads(self.given["about"]),
@@ -68,6 +72,7 @@ class RecorderNode(ManagedNode):
             publish=lambda view: self._views[view.topic].publish(view.data),
             on_goal=self._forward_goal,
         )
+        self._runs += 1
 
     def unload(self) -> None:
         if self._writer is None:
