@@ -25,6 +25,8 @@ _OWN_LIMIT = "preact_nav"  # as a limit's frame, which Nav2 does not read
 
 
 class Nav2Server:
+    _handover: Handover
+
     def __init__(self, node: ManagedNode, odom_frame: Callable[[], str]) -> None:
         try:
             from nav2_msgs.action import FollowPath
@@ -46,6 +48,7 @@ class Nav2Server:
             self._ids["path_handler_id"] = settings.nav2_path_handler_id
         self.action: str = node.resolve_topic_name(settings.nav2_action)
         self._client = ActionClient(node, FollowPath, self.action)
+        subscribe(node, FollowPath.Impl.FeedbackMessage, f"{self.action}/_action/feedback", self._on_feedback)
         self._canceller = Canceller(node, self.action)
         self._limit = SharedLimit(settings.max_speed_mps)
         self._limits = advertise(node, SpeedLimit, "speed_limit")
@@ -66,15 +69,18 @@ class Nav2Server:
             return "Nav2's controller server does not confirm a cancel. If it still drives, use the hardware e-stop."
         return "" if self.is_ready else faults.absent(self.action).fault.reason
 
-    def send(self, goal_id: bytes, poses: Sequence[Pose], answers: Handover) -> None:
+    def answer_to(self, handover: Handover) -> None:
+        self._handover = handover
+
+    def send(self, goal_id: bytes, poses: Sequence[Pose]) -> None:
         # A stamp of zero means the latest transform. Jazzy looks up the last pose by its stamp at every step.
         head = convert.header(self._node.now_s(), self._odom_frame())
         timeless = convert.header(0.0, head.frame_id)
         path = Path(header=head, poses=[PoseStamped(header=timeless, pose=convert.pose_to(each)) for each in poses])
         self._canceller.goals.opened(goal_id)
         goal = self._goal_kind(path=path, **self._ids)
-        reply = self._client.send_goal_async(goal, lambda _: answers.on_feedback(), UUID(uuid=list(goal_id)))
-        reply.add_done_callback(partial(self._on_reply, goal_id, answers))
+        reply = self._client.send_goal_async(goal, goal_uuid=UUID(uuid=list(goal_id)))
+        reply.add_done_callback(partial(self._on_reply, goal_id))
 
     def cancel(self) -> None:
         self._canceller.cancel()
@@ -88,15 +94,18 @@ class Nav2Server:
         if message.header.frame_id != _OWN_LIMIT:
             self._limit.heard(Limit(message.speed_limit, message.percentage))
 
-    def _on_reply(self, goal_id: bytes, answers: Handover, reply: Any) -> None:
+    def _on_feedback(self, message: Any) -> None:
+        self._handover.on_feedback(bytes(message.goal_id.uuid))
+
+    def _on_reply(self, goal_id: bytes, reply: Any) -> None:
         handle = reply.result()
         if handle.accepted:
-            handle.get_result_async().add_done_callback(partial(self._on_result, goal_id, answers))
+            handle.get_result_async().add_done_callback(partial(self._on_result, goal_id))
         else:
             self._canceller.goals.closed(goal_id)
-            answers.on_end(goal_id, faults.REJECTED)
+            self._handover.on_end(goal_id, faults.REJECTED)
 
-    def _on_result(self, goal_id: bytes, answers: Handover, reply: Any) -> None:
+    def _on_result(self, goal_id: bytes, reply: Any) -> None:
         status, result = reply.result().status, reply.result().result
         troubles = {
             GoalStatus.STATUS_SUCCEEDED: None,
@@ -104,4 +113,4 @@ class Nav2Server:
             GoalStatus.STATUS_ABORTED: faults.after_abort(result.error_code, result.error_msg),
         }
         self._canceller.goals.closed(goal_id)
-        answers.on_end(goal_id, troubles.get(status, faults.SILENT))  # a server that restarted knows no such goal
+        self._handover.on_end(goal_id, troubles.get(status, faults.SILENT))  # a restarted server knows no such goal

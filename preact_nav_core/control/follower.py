@@ -51,7 +51,7 @@ class Follower:
 
     def __init__(self, settings: Settings, clock: Clock, nav2: Server | None = None) -> None:
         self._limits, self._shadow, self._clock = settings.watchdog, settings.shadow, clock
-        self.nav2 = Nav2Driver(settings, nav2) if nav2 else None
+        self.nav2 = Nav2Driver(settings, nav2, clock) if nav2 else None
         self.driver, self.watchdogs = self.nav2 or Driver(settings), Watchdogs(settings, clock)
         self._range_source = settings.guard.range_source
         self.status = Status("idle")

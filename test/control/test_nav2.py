@@ -34,11 +34,14 @@ class Bench:
     def may_be_driving(self):
         return self.goal is not None
 
-    def send(self, goal_id, poses, answers):
+    def answer_to(self, handover):
+        self.answers = handover
+
+    def send(self, goal_id, poses):
         assert self._cancel_in is None, "Nav2 would end this goal along with the cancelled one"
         if self.goal:
-            answers.on_end(self.goal[0], faults.after_abort(0, ""))
-        self.goal, self.answers = (goal_id, poses), answers
+            self.answers.on_end(self.goal[0], faults.after_abort(0, ""))
+        self.goal = goal_id, poses
         self.sent.append(poses)
 
     def cancel(self):
@@ -100,7 +103,7 @@ class Bench:
             speed_mps, left_rad = self.top_mps, wrap_angle(self.steers - pose.yaw_rad)
         moved = pose.moved([0.0, speed_mps * PERIOD_S])
         self.pose = Pose(moved.x_m, moved.y_m, pose.yaw_rad + float(np.clip(3 * left_rad, -1, 1)) * PERIOD_S)
-        return self.answers.on_feedback()
+        return self.answers.on_feedback(self.goal[0])
 
 
 def test_a_path_is_handed_over_densely_with_headings_and_is_done_when_nav2_says_so():
@@ -209,11 +212,20 @@ def test_what_no_retry_can_mend_ends_the_goal(trouble, cause, words):
     assert len(bench.sent) == 1
 
 
+def test_another_clients_path_is_not_preempted():
+    bench = Bench()
+    for _ in range(5):
+        bench.answers.on_feedback(bytes(16))
+        assert bench.run(0.2).status == ("waiting", "nav2_busy")
+    assert not bench.sent
+    assert bench.run(1.2).status == ("driving", "")
+
+
 def test_the_brakes_cancel_for_a_follower_that_hung_leaves_the_goal():
     bench = Bench().run(0.5)
     bench.now_s += 0.4
     bench.end(faults.CANCELLED)
-    assert bench.run(0.3).status == ("driving", "")
+    assert bench.run(0.7).status == ("driving", "")
     assert bench.goal
 
 

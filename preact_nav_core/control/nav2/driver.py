@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from preact_nav_core.control.clocks import Clock
 from preact_nav_core.control.driver import Command, Driver
 from preact_nav_core.control.guard import FreeRun, Hazard
 from preact_nav_core.control.nav2.faults import CANCELLED
@@ -29,8 +30,8 @@ _TOO_FAST, _TOO_FAST_MPS, _TOO_FAST_S = 1.2, 0.05, 1.5  # allows for noise, and 
 class Nav2Driver(Driver):
     """Its commands hold no speed. After each, `waits_for`, `drops_path` and `ends_goal` say what went wrong."""
 
-    def __init__(self, settings: Settings, server: Server) -> None:
-        self._server, self._handover = server, Handover(server)
+    def __init__(self, settings: Settings, server: Server, clock: Clock) -> None:
+        self._server, self._handover = server, Handover(server, lambda: clock().steady_s)
         self._radius_m = settings.follower.nav2_turn_radius_m
         self.in_shadow = False  # Nav2 gets nothing, and the status is that of our own tracking
         self.is_clock_stopped = False  # no watchdog runs out then, and Jazzy's controller would go on
@@ -109,7 +110,7 @@ class Nav2Driver(Driver):
             return Command(stop_reason=hazard)
         if self._poses is None or (path.remaining_m < self._extend_at_m and not self._is_facing):
             self._poses = self._next_stretch(path, pose)
-        self._handover.keep(self._poses, now_s)
+        self._handover.keep(self._poses)
         return Command()
 
     def _shaped(self, path: TrackedPath, pose: Pose) -> TrackedPath:

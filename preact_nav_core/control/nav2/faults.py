@@ -20,6 +20,7 @@ REJECTED = Trouble(
 SILENT = Trouble(
     "passing", Fault("nav2_silent", "Nav2's controller server has died or hangs: it gives no feedback. See its log.")
 )
+BUSY = Trouble("passing", Fault("nav2_busy", "Nav2's controller drives another node's path. Cancel that first."))
 CANCELLED = Trouble("final", Fault("nav2_cancelled", "Another node cancelled the path in Nav2."))
 # Nav2 aborts with no code in both cases. Sending the path again would fight the other client.
 PREEMPTED = Trouble(

@@ -17,6 +17,10 @@ def new_goal_id() -> bytes:
     return _MARK + secrets.token_bytes(_ID_BYTES - len(_MARK))
 
 
+def is_own(goal_id: bytes) -> bool:
+    return goal_id.startswith(_MARK)
+
+
 class OwnGoals:
     """True while the server may be driving one of them."""
 
@@ -37,7 +41,7 @@ class OwnGoals:
     def listed(self, is_open: Mapping[bytes, bool]) -> None:
         """The server's list of every client's goals."""
         for goal_id, still_open in is_open.items():
-            if still_open and goal_id.startswith(_MARK):
+            if still_open and is_own(goal_id):
                 self.opened(goal_id)
             else:
                 self.closed(goal_id)
