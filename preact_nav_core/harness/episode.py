@@ -131,8 +131,9 @@ def navigate(world: World, harness: Harness, max_decisions: int, on_decision: Ca
             stalled = stall.count(frame.pose, _resumes(world)) > harness.settings.max_holds
             if isinstance(world, GuardedWorld) and harness.settings.memory:
                 harness.parts.map.costmap.guard_hazards = world.guard_hazards()
+            held_by = world.held_by() if isinstance(world, GuardedWorld) else ""
             try:
-                decision = harness.decide(frame, between, world.execute if real_time and not stalled else None)
+                decision = harness.decide(frame, between, world.execute if real_time and not stalled else None, held_by)
             except PreactError:
                 if _waited_out_pause(world):
                     continue  # no deadline ends a paused goal. A fault that lasts will fail the next decision too.

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from preact_nav_core.harness.errand import Errand
 from preact_nav_core.harness.memory import Memory, as_driven
 from preact_nav_core.harness.records import Attempt, Context, Decision, Feedback, Proposal
 from preact_nav_core.harness.release import ONLOOKING, Release, Use, release
+from preact_nav_core.harness.remarks import remark_on
 from preact_nav_core.harness.road_edge import RoadEdge
 from preact_nav_core.harness.seams import Anticipating, Perception, Policy, Reasoner, Sandbox
 from preact_nav_core.harness.trace import CancelCheck, Trace
@@ -86,8 +87,13 @@ class Harness:
         if parts.reasoner:
             parts.reasoner.reset()
 
-    def decide(self, frame: Frame, between: Sequence[Frame] = (), start: Start | None = None) -> Decision:
-        """`start` may be given an action before the reply that supports it has ended. `released` overrules it."""
+    def decide(
+        self, frame: Frame, between: Sequence[Frame] = (), start: Start | None = None, held_by: str = ""
+    ) -> Decision:
+        """`start` may be given an action before the reply that supports it has ended. `released` overrules it.
+
+        `held_by` is what the guard stopped the robot for near here.
+        """
         trace = Trace(self._checkpoint)
         early = EarlyRelease(start and (lambda action: start(self._short_of_roads(action))), trace)
 
@@ -96,7 +102,7 @@ class Harness:
         with trace.stage("map"):
             self._update_map(frame, measurement)
         context = self._context(frame, between, measurement)
-        context, feedback = self._update_memory(context, trace)
+        context, feedback = self._update_memory(context, trace, held_by)
 
         with trace.stage("policy"):
             proposal = _checked(self.parts.policy.propose(context.observation, self.goal))
@@ -182,14 +188,15 @@ class Harness:
         context = Context(self.goal, observation, step, map=self.parts.map)
         return self._memory.put_in(self.errand.put_in(context))
 
-    def _update_memory(self, context: Context, trace: Trace) -> tuple[Context, Feedback | None]:
+    def _update_memory(self, context: Context, trace: Trace, held_by: str) -> tuple[Context, Feedback | None]:
         """Equations 3 and 4."""
         transition = self._last.transition if self._last else None
-        if not (self.parts.reasoner and self.settings.memory and transition):
+        if not (self.parts.reasoner and self.settings.memory and self._last and transition):
             return context, None
         reached = context.observation.frame.pose
         if self._drives_by_vlm:
             transition = as_driven(transition, reached)
+        transition = replace(transition, remark=remark_on(self._last, transition.action, reached, held_by))
         with trace.stage("assess"):
             feedback = self.parts.reasoner.assess(context, transition)
         self._memory.update(transition, feedback, reached)

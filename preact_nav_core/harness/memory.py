@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from preact_nav_core.geometry import Pose, resample
+from preact_nav_core.geometry import Pose, resample, wrap_angle
 from preact_nav_core.geometry.paths import length_m
 from preact_nav_core.harness.records import Context, Experience, Feedback, Subgoal, SubgoalStatus, Transition
+from preact_nav_core.harness.remarks import turn_between
 from preact_nav_core.settings.navigation import HarnessSettings
 
 _STEP_M = 0.05
@@ -60,14 +61,13 @@ class Memory:
         return self.put_in(context), twin.put_in(context), transition
 
     def adopt(self, subgoal: Subgoal | None, step: int) -> None:
-        self.subgoal = subgoal and replace(subgoal, status="ACTIVE", created_step=step, progress_m=0.0)
+        self.subgoal = subgoal and replace(subgoal, status="ACTIVE", created_step=step, progress_m=0.0, turned_rad=0.0)
 
     def update(self, transition: Transition, feedback: Feedback, reached: Pose) -> None:
         """Equation 4 and table 6."""
         progress_m = transition.before.pose.distance_to(reached.position_m)
-        self.experience.append(
-            Experience(transition.source_step, transition.action, progress_m, transition.expected, feedback)
-        )
+        step, action = transition.source_step, transition.action
+        self.experience.append(Experience(step, action, progress_m, transition.expected, feedback, transition.remark))
         if self.subgoal is None:
             return
         status: SubgoalStatus = "ACTIVE"
@@ -80,4 +80,5 @@ class Memory:
             status=status,
             progress_m=self.subgoal.progress_m + progress_m,
             latest_feedback=feedback,
+            turned_rad=wrap_angle(self.subgoal.turned_rad + turn_between(transition.before.pose, reached)),
         )

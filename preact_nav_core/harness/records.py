@@ -96,6 +96,7 @@ class Subgoal:
     created_step: int = 0
     progress_m: float = 0.0
     latest_feedback: Feedback | None = None
+    turned_rad: float = 0.0  # to the right, since it was set
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,7 @@ class Transition:
     before: Frame
     action: Action
     expected: str
+    remark: str = ""  # what the waypoints do not tell, such as why the move was blocked
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,7 @@ class Experience:
     progress_m: float
     expected: str
     feedback: Feedback
+    remark: str = ""
 
 
 @dataclass(frozen=True)

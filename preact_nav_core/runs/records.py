@@ -93,6 +93,7 @@ class SubgoalRecord(TypedDict):
     created_step: int
     progress_m: float
     latest_feedback: FeedbackRecord | None
+    turned_rad: NotRequired[float]
 
 
 class ExperienceRecord(TypedDict):
@@ -101,6 +102,7 @@ class ExperienceRecord(TypedDict):
     progress_m: float
     expected: str
     feedback: FeedbackRecord
+    remark: NotRequired[str]
 
 
 class MemoryRecord(TypedDict):
