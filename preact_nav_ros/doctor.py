@@ -2,16 +2,15 @@
 
 import math
 import os
-import statistics
-import time
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
+from sensor_msgs.msg import Image
 
 from preact_nav_core.doctor import Finding, check_ranges, check_tilt
 from preact_nav_core.errors import PreactError
@@ -21,43 +20,55 @@ from preact_nav_core.messages.mount_check import check_mount
 from preact_nav_core.messages.sensors import is_calibrated
 from preact_nav_core.observation import Depth, Frame
 from preact_nav_core.settings import Settings
+from preact_nav_ros.arrivals import Arrivals
 from preact_nav_ros.calibrations import INFO_TOPICS
-from preact_nav_ros.middleware import make_room_for_images
+from preact_nav_ros.driver_topics import ROLES
+from preact_nav_ros.middleware import about_discovery, about_lost_images, make_room_for_images
+from preact_nav_ros.remaps import RobotTopics
+from preact_nav_ros.robot_setup import Setup
 from preact_nav_ros.sensors import TOPICS, Sensors
-from preact_nav_ros.topics import velocity_mismatch
+from preact_nav_ros.topics import ros_arguments, velocity_mismatch
+from preact_nav_ros.transports import SUFFIXES, compressed_topic
 
-_TYPES = {
-    "camera": ("Image", "CompressedImage"),
-    "depth": ("Image",),
-    "scan": ("LaserScan",),
-    "cloud": ("PointCloud2",),
-    "odom": ("Odometry",),
-}
-_DISCOVERY_S = 6.0
 _BLIND_M = 2.0
+
+
+@contextmanager
+def listen_to_robot(settings: Settings, setup: Setup, seconds: float, *, adopt: bool) -> Iterator["RobotCheck"]:
+    """With `adopt`, the check is of what is suggested, in place of what was given."""
+    with RobotCheck(settings, setup, seconds) as check:
+        check.listen()
+        if not adopt or check.suggested == setup:
+            yield check
+            return
+    with RobotCheck(settings.changed(check.suggested.changes), check.suggested, seconds) as second:
+        second.listen()
+        yield second
 
 
 class RobotCheck:
     """Listens for `seconds`, from when the inputs have been found. Use it in a `with` block."""
 
-    def __init__(self, settings: Settings, ros_arguments: Sequence[str], seconds: float) -> None:
-        self._settings, self._seconds, self._context = settings, seconds, rclpy.Context()
+    def __init__(self, settings: Settings, setup: Setup, seconds: float) -> None:
+        self._settings, self._setup, self._seconds, self._context = settings, setup, seconds, rclpy.Context()
         limits, source = settings.watchdog, settings.guard.range_source
         self._timeouts_s = {"camera": limits.camera_timeout_s, "odom": limits.odom_timeout_s}
         self._timeouts_s |= {} if source == "camera" else {source: limits.range_timeout_s}
-        self._heard: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)  # arrival, and age
         make_room_for_images()
-        arguments = ["--ros-args", *ros_arguments]
+        arguments = ["--ros-args", *ros_arguments(setup.namespace, setup.rules, use_sim_time=setup.use_sim_time)]
         rclpy.init(args=arguments, context=self._context, signal_handler_options=SignalHandlerOptions.NO)
         self._node = rclpy.create_node(f"doctor_{os.getpid()}", context=self._context)
+        self._arrivals, self._topics = Arrivals(self._node), RobotTopics({}, {})
         self._sensors = Sensors(
             self._node,
             settings,
             ("depth", "scan"),
-            lambda name, packet: self._hear(name, packet.stamp_s),
-            lambda _, stamp_s: self._hear("odom", stamp_s),
+            lambda name, packet: self._arrivals.hear(name, packet.stamp_s),
+            lambda _, stamp_s: self._arrivals.hear("odom", stamp_s),
         )
         self.frame: Frame | None = None
+        self.suggested = setup  # once it has listened
+        self.measured: dict[str, float] = {}  # settings that place the camera as its depth does, after `findings`
 
     def __enter__(self) -> "RobotCheck":
         return self
@@ -66,11 +77,29 @@ class RobotCheck:
         self._node.destroy_node()
         self._context.try_shutdown()
 
+    def listen(self) -> None:
+        executor = SingleThreadedExecutor(context=self._context)
+        executor.add_node(self._node)
+        self._arrivals.listen(executor, self._timeouts_s, self._seconds, lambda: self._sensors.awaited_info)
+        executor.shutdown()
+        plain = rclpy.create_node(f"doctor_{os.getpid()}_topics", context=self._context, use_global_arguments=False)
+        self._topics = RobotTopics.around(plain)
+        plain.destroy_node()
+        is_simulated = self._arrivals.wants_sim_time(bool(self._topics.choices("/clock", self._setup)))
+        self.suggested = self._topics.suggest(replace(self._setup, use_sim_time=is_simulated), self._settings)
+
+    @property
+    def has_robot(self) -> bool:
+        return self._arrivals.has("camera") and self._arrivals.has("odom")
+
     def findings(self) -> Iterator[Finding]:
-        self._listen()
+        """After `listen`."""
+        yield from self._arrivals.check_clock(self._topics.choices("/clock", self._setup))
         for name, timeout_s in self._timeouts_s.items():
-            yield self._stream(name, timeout_s) if self._heard[name] else self._missing(name)
-        yield self._velocity()
+            yield self._stream(name, timeout_s) if self._arrivals.has(name) else self._missing(name)
+        if not any(map(self._arrivals.has, self._timeouts_s)) and not self._topics.choices("odom", self._setup):
+            yield Finding("warn", "network", about_discovery(rclpy.get_rmw_implementation_identifier()))
+        yield self._nav2() if self._settings.follower.controller == "nav2" else self._velocity()
         if not self._node.count_publishers(self._node.resolve_topic_name("e_stop")):
             yield Finding("warn", "e_stop", "Nothing publishes it. Wire a button to it, besides the robot's own.")
         yield from (Finding("warn", "odom frames", doubt) for doubt in self._sensors.odometer.doubts())
@@ -78,62 +107,62 @@ class RobotCheck:
         yield from self._ranges()
         yield from self._tilt()
 
-    def _hear(self, name: str, stamp_s: float) -> None:
-        self._heard[name].append((time.monotonic(), self._node.get_clock().now().nanoseconds / 1e9 - stamp_s))
-
-    def _listen(self) -> None:
-        executor = SingleThreadedExecutor(context=self._context)
-        executor.add_node(self._node)
-        until_s = time.monotonic() + max(_DISCOVERY_S, self._seconds)
-        while time.monotonic() < until_s and not all(self._heard[name] for name in self._timeouts_s):
-            executor.spin_once(timeout_sec=0.1)
-        until_s = time.monotonic() + self._seconds * any(self._heard.values())
-        while time.monotonic() < until_s or self._sensors.awaited_info:
-            executor.spin_once(timeout_sec=0.1)
-        self._ended_s = time.monotonic()
-        executor.shutdown()
-
     def _topic(self, name: str) -> str:
-        packet = self._sensors.latest("camera") if name == "camera" else None
-        compressed = packet and packet.kind.__name__ == "CompressedImage"
-        return str(self._node.resolve_topic_name(TOPICS[name])) + ("/compressed" if compressed else "")
+        if name in SUFFIXES:
+            packet = self._sensors.latest(name)
+            is_compressed = packet.kind is not Image if packet else self._settings.ros.image_transport == "compressed"
+            if is_compressed:
+                return compressed_topic(self._node, TOPICS[name], SUFFIXES[name])
+        return str(self._node.resolve_topic_name(TOPICS[name]))
 
     def _stream(self, name: str, timeout_s: float) -> Finding:
-        arrivals_s, ages_s = zip(*self._heard[name], strict=True)
-        gap_s, age_s = float(np.diff([*arrivals_s, self._ended_s]).max()), statistics.median(ages_s)
-        rate_hz, topic = (len(arrivals_s) - 1) / max(self._ended_s - arrivals_s[0], 1e-3), self._topic(name)
+        (rate_hz, age_s, gap_s), topic = self._arrivals.stream(name), self._topic(name)
         kinds = {each.qos_profile.reliability.name for each in self._node.get_publishers_info_by_topic(topic)}
         qos = " and ".join(sorted(kinds)).lower().replace("_", "-")
-        facts = f"{topic}: {rate_hz:.0f} Hz, {age_s:.2f} s old, {qos}."
+        if age_s is None:
+            return Finding("warn", name, f"{topic}: {qos}. Its rate and age cannot be judged without the clock.")
+        facts = f"{topic}: {rate_hz:.0f} Hz, {age_s:z.2f} s old, {qos}."
         if abs(age_s) > timeout_s:
             fix = "Synchronise the clocks, shorten the driver's queue, or in a simulator give --use-sim-time."
+            if self._setup.use_sim_time:
+                fix = "Set use_sim_time on its publisher too, or shorten its queue."
             return Finding("fail", name, f"{facts} The robot stands still when stamps are {timeout_s:g} s off. {fix}")
         if gap_s + age_s > timeout_s:
-            fix = "Publish it faster. Large best-effort images get lost: use smaller or compressed ones."
-            return Finding("warn", name, f"{facts} A gap of {gap_s:.2f} s would have paused the robot. {fix}")
+            fix = about_lost_images(rclpy.get_rmw_implementation_identifier()) if name in SUFFIXES else ""
+            facts += f" A gap of {gap_s:.2f} s would have paused the robot. Publish it faster."
+            return Finding("warn", name, f"{facts} {fix}".strip())
+        if (
+            name == "depth"
+            and self._settings.ros.image_transport == "compressed"
+            and topic == self._sensors.depth_topic
+        ):
+            fix = "Install compressed_depth_image_transport beside the camera's driver."
+            return Finding("warn", name, f"{facts} It is read raw, as nothing publishes it compressed. {fix}")
         return Finding("ok", name, facts)
 
     def _missing(self, name: str) -> Finding:
-        topic, wanted = self._topic(name), _TYPES[name]
-        types = {each: kinds[0].rpartition("/")[2] for each, kinds in self._node.get_topic_names_and_types()}
-        published = {each: kind for each, kind in types.items() if self._node.count_publishers(each)}
-        others = [each for each, kind in published.items() if kind in wanted and not each.startswith(topic)]
-        others = [
-            each
-            for each in others
-            if "/views/" not in each and (name == "cloud" or ("depth" in each) == (name == "depth"))
-        ]
-        if publishers := self._node.get_publishers_info_by_topic(topic):
+        topic, wanted = self._topic(name), ROLES[TOPICS[name]].kinds
+        publishers = self._node.get_publishers_info_by_topic(topic)
+        if publishers and publishers[0].topic_type.rpartition("/")[2] not in wanted:
             fix = f"It is advertised as {publishers[0].topic_type}; it must be {wanted[0]}. Check its driver."
-        elif others:
-            fix = f"Try --remap {TOPICS[name]}:={others[0].removesuffix('/compressed')}"
-            fix += f" (or one of {', '.join(others[1:])})" if others[1:] else ""
+        elif publishers:
+            fix = "It is advertised, but silent. Check its driver."
+            fix += f" {about_lost_images(rclpy.get_rmw_implementation_identifier())}" if name in SUFFIXES else ""
         else:
-            domain = os.environ.get("ROS_DOMAIN_ID", "0")
-            fix = f"Start its driver, and check that it is in ROS domain {domain} and in this namespace."
+            fix = self._remedy(TOPICS[name]) or "Start its driver, and check that it is in this namespace."
+            if name in SUFFIXES and topic != self._node.resolve_topic_name(TOPICS[name]):
+                fix += " A driver compresses only with image_transport_plugins installed."
         if name in RANGE_SENSORS:
             fix += " If the robot has no such sensor, set guard.range_source to scan, depth, cloud or camera."
         return Finding("fail", name, f"Nothing arrives on {topic}. {fix}")
+
+    def _remedy(self, name: str) -> str:
+        tried, chosen = self._setup.resolved(name), self.suggested.resolved(name)
+        choices = sorted(self._topics.choices(name, self.suggested), key=lambda each: each != chosen)
+        first, *others = [each for each in choices if each != tried] or [""]
+        if not first:
+            return ""
+        return f"Try --remap {name}:={first}" + (f" (or one of {', '.join(others)})." if others else " for it.")
 
     def _velocity(self) -> Finding:
         topic, stamped = self._node.resolve_topic_name("cmd_vel"), self._settings.enable_stamped_cmd_vel
@@ -141,9 +170,20 @@ class RobotCheck:
             return Finding("fail", "cmd_vel", mismatch)
         if not self._node.count_subscribers(topic):
             level: Any = "warn" if self._settings.shadow else "fail"
-            return Finding(level, "cmd_vel", f"Nothing listens on {topic}. Start the base, or --remap cmd_vel:=TOPIC.")
-        kind = "TwistStamped" if stamped else "Twist"
-        return Finding("ok", "cmd_vel", f"{topic} takes {kind}. Make sure that the base stops when commands cease.")
+            fix = self._remedy("cmd_vel") or "Start the base, or --remap cmd_vel:=TOPIC."
+            return Finding(level, "cmd_vel", f"Nothing listens on {topic}. {fix}")
+        facts = f"{topic} takes {'TwistStamped' if stamped else 'Twist'}."
+        if (before := self.suggested.resolved("cmd_vel")) != topic:
+            fix = f"Try --remap cmd_vel:={before} to go through them."
+            return Finding("warn", "cmd_vel", f"{facts} It skips Nav2's smoother and collision monitor. {fix}")
+        return Finding("ok", "cmd_vel", f"{facts} Make sure that the base stops when commands cease.")
+
+    def _nav2(self) -> Finding:
+        action = self._node.resolve_topic_name(self._settings.follower.nav2_action)
+        if self._node.count_publishers(f"{action}/_action/status"):
+            return Finding("ok", "Nav2", f"{action} is served.")
+        fix = "Start Nav2's controller server, or set follower.nav2_action."
+        return Finding("fail", "Nav2", f"Nothing serves {action}. {fix}")
 
     def _camera(self) -> Iterator[Finding]:
         sensors, packet = self._sensors, self._sensors.latest("camera")
@@ -205,6 +245,7 @@ class RobotCheck:
         if check is None:
             fix = "Face open, flat ground. If it does, check which way up the camera is, and the depth's units."
             return Finding("warn", "measured mount", f"The depth shows too little ground to measure from. {fix}")
+        self.measured = check.changes
         return Finding("warn" if check.fixes else "ok", "measured mount", str(check))
 
     def _tilt(self) -> Iterator[Finding]:

@@ -6,7 +6,7 @@
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -68,14 +68,14 @@ def names(text: str) -> list[str]:
     return text.lower().replace(",", " ").split()
 
 
-def remappings(text: str) -> dict[str, str]:
-    """Rules such as `odom:=/wheel/odom`, apart by spaces or commas."""
-    rules = {}
-    for rule in text.replace(",", " ").split():
-        if not (sides := re.fullmatch(f"({_TOPIC}):=({_TOPIC})", rule, re.ASCII)):
+def remappings(rules: Iterable[str]) -> dict[str, str]:
+    """Of two rules for one name, ROS uses the first."""
+    found: dict[str, str] = {}
+    for rule in rules:
+        if not (sides := re.fullmatch(rf"\s*({_TOPIC})\s*:=\s*({_TOPIC})\s*", rule, re.ASCII)):
             raise PreactError(f"'{rule}' is not a remapping. Write it like odom:=/wheel/odom.")
-        rules[sides[1]] = sides[2]
-    return rules
+        found.setdefault(sides[1], sides[2])
+    return found
 
 
 def new_run_folder() -> Path:

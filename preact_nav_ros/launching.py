@@ -76,9 +76,10 @@ def _node(spec: NodeSpec, values: Values, environment: Values | None) -> Any:
     }
     files = [str(Path(values["params_file"]).expanduser())] if values["params_file"] else []
     respawn = flag(values, "use_respawn") and spec.name in ("follower", "brake", "harness", "policy", "sandbox")
+    given = remappings(values.get("remaps", "").replace(",", " ").split())
     # A parameter file's section for one node outranks any argument, and must not make a shadow run drive.
     rules = [("cmd_vel", "shadow/cmd_vel")] if flag(values, "shadow") else []
-    rules += [*spec.remappings.items(), *remappings(values.get("remaps", "")).items()]  # the first that fits is used
+    rules += [*spec.remappings.items(), *given.items()]  # the first that fits is used
 
     def on_exit(event: Any, context: Any) -> Any:
         """Status 1 is a node's own refusal, of a bad setting or a used folder: that is for the user to fix."""

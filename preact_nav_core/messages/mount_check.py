@@ -46,6 +46,7 @@ class MountCheck(NamedTuple):
     measured: Stance
     told: Stance
     fixes: list[str]  # none if the two agree
+    changes: dict[str, float]  # those of the fixes that are settings
 
     def __str__(self) -> str:
         facts = f"By the ground in its depth the camera is {self.measured}"
@@ -69,14 +70,17 @@ def check_mount(
     placed = next((frame for frame in frames if extrinsics.camera_in_tree(base, frame)), None)
 
     fixes = []
+    changes: dict[str, float] = {}
     if abs(error.height_m) > max(_HEIGHT_SLACK_M, _HEIGHT_SLACK_SHARE * measured.height_m):
-        fixes.append(_height_fix(measured.height_m, extrinsics, base, placed, settings))
+        fix, changes = _height_fix(measured.height_m, extrinsics, base, placed, settings)
+        fixes.append(fix)
     if abs(error.pitch_deg) > _PITCH_SLACK_DEG:
         by_setting = f"set camera.pitch_deg={measured.pitch_deg:z.1f}"
         fixes.append(f"correct the pitch of '{placed}' in tf_static" if placed else by_setting)
+        changes |= {} if placed else {"camera.pitch_deg": round(measured.pitch_deg, 1)}
     if abs(error.roll_deg) > _ROLL_SLACK_DEG:
         fixes.append(f"give it its roll of {measured.roll_deg:z.0f} degrees in tf_static")
-    return MountCheck(measured, told, fixes)
+    return MountCheck(measured, told, fixes, changes)
 
 
 def measure_stance(depth: Depth) -> Stance | None:
@@ -136,12 +140,18 @@ def _likeliest_ground(points_m: Floats, slack_m: Floats) -> tuple[Floats, float]
     return ups[best], float(heights_m[best])
 
 
-def _height_fix(height_m: float, extrinsics: Extrinsics, base: str, placed: str | None, settings: Settings) -> str:
-    by_setting = f"set camera.height_m={height_m:.2f}"
+def _height_fix(
+    height_m: float, extrinsics: Extrinsics, base: str, placed: str | None, settings: Settings
+) -> tuple[str, dict[str, float]]:
+    by_setting = f"set camera.height_m={height_m:.2f}", {"camera.height_m": round(height_m, 2)}
     transform = extrinsics.from_ground(base, placed) if placed else None
     if placed is None or transform is None:
         return by_setting
     base_height_m = settings.robot.base_height_m + height_m - float(transform[2, 3])
     if extrinsics.footprint_depth_m(base) is None and base_height_m > -_HEIGHT_SLACK_M:
-        return f"set robot.base_height_m={max(base_height_m, 0.0):.2f}, the height of '{base}' above the ground"
-    return f"correct the height of '{placed}' in tf_static" if extrinsics.gives_height(base, placed) else by_setting
+        base_height_m = round(max(base_height_m, 0.0), 2)
+        fix = f"set robot.base_height_m={base_height_m:.2f}, the height of '{base}' above the ground"
+        return fix, {"robot.base_height_m": base_height_m}
+    if extrinsics.gives_height(base, placed):
+        return f"correct the height of '{placed}' in tf_static", {}
+    return by_setting

@@ -24,6 +24,7 @@ from preact_nav_core.settings import Settings
 from preact_nav_ros import convert
 from preact_nav_ros.doctor import RobotCheck
 from preact_nav_ros.lockstep import ExactFrames
+from preact_nav_ros.robot_setup import Setup
 from preact_nav_ros.sensors import Sensors
 from preact_nav_ros.topics import HISTORY, STATE
 from preact_nav_ros.world_node import FRAME_TOPICS, message_of
@@ -190,8 +191,9 @@ def test_doctor_names_the_setting_for_each_fault_of_geometry(robots):
         "points": convert.cloud_to(CLOUD, at_base),
     }
     settings = Settings().changed({"guard.range_source": "cloud"})
-    with RobotCheck(settings, ["-r", f"__ns:={robot.namespace}"], 1.0) as check:
+    with RobotCheck(settings, Setup(robot.namespace), 1.0) as check:
         check._node.create_timer(0.05, lambda: robot.publish(messages))
+        check.listen()
         said = {subject: f"{level} {text}" for level, subject, text in check.findings()}
     assert "set camera.height_m=0.60 and set camera.pitch_deg=14.3" in said["measured mount"]
     assert said["scan data"].startswith("warn 60% of its readings are valid. 40% are 0.")
