@@ -36,7 +36,8 @@ class RobotTopics:
 
     def suggest(self, setup: Setup, settings: Settings) -> Setup:
         """What works stays as it is."""
-        setup, source = self._in_namespace(setup), settings.guard.range_source
+        setup = self._in_namespace(setup)
+        source: str = settings.guard.range_source
         needed = {"odom", "cmd_vel", TOPICS["camera"], TOPICS.get(source)}
         unused = {TOPICS["cloud"]}  # until it is known to be the range source
         unused |= set() if setup.use_sim_time else {"/clock"}
