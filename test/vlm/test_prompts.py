@@ -5,7 +5,7 @@ from preact_nav_core.reasoners.paper.reasoner import PROMPTS
 from preact_nav_core.vlm.templates import Templates
 
 FIELDS = {"destination_view": '"{{ 7 * 7 }} <b>"', "observed_experience": "[]", "subgoal": "null"}
-MOVE = {"executed_action_m": "[]", "expected_future_cues": '""'}
+MOVE = {"executed_action_m": "[]", "expected_future_cues": '""', "memory_notes": "", "move_notes": ""}
 
 
 @pytest.mark.parametrize("saved", [b"Go to\n{{destination_view}}", b"\xef\xbb\xbfGo to\r\n{{ destination_view }}\r\n"])
@@ -51,3 +51,19 @@ def test_a_bad_folder_or_template_is_refused_at_load(tmp_path, name, saved, word
 def test_a_missing_folder_is_refused(tmp_path):
     with pytest.raises(PreactError, match="not a folder"):
         Templates(PROMPTS, str(tmp_path / "absent"))
+
+
+@pytest.mark.parametrize(
+    ("name", "own"),
+    [
+        ("establish", "observed_experience"),
+        ("review_common", "observed_experience current_action_m earlier_reviews endpoint_x_m endpoint_y_m"),
+        ("revise", "observed_experience current_action_m earlier_reviews action_assessment"),
+        ("assess", "executed_action_m expected_future_cues"),
+    ],
+)
+def test_a_template_with_only_the_papers_placeholders_is_taken(tmp_path, name, own):
+    names = ["destination_view", "subgoal", *own.split()]
+    (tmp_path / f"{name}.jinja").write_text(" ".join(f"{{{{ {each} }}}}" for each in names))
+    rendered = Templates(PROMPTS, str(tmp_path), text_only=True).render(name, **{each: each for each in names})
+    assert rendered.split() == names

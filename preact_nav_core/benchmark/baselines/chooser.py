@@ -63,14 +63,14 @@ def in_words(action: Action) -> str:
 class Step:
     """One decision's questions. Every template gets `destination` and `viewpoints`. A failed call raises."""
 
-    def __init__(self, asker: Asker, context: Context, actions: dict[str, Action]) -> None:
-        self._asker, self._context = asker, context
+    def __init__(self, asker: Asker, context: Context, actions: dict[str, Action], goal: str) -> None:
+        self._asker, self._context, self._goal = asker, context, goal
         self.viewpoints = {label: in_words(action) for label, action in actions.items()}
 
     def ask[Model: BaseModel](
         self, operation: str, model: type[Model], *, sees: bool = False, **fields: object
     ) -> Model:
-        fields = {"destination": destination(self._context), "viewpoints": self.viewpoints} | fields
+        fields = {"destination": self._goal, "viewpoints": self.viewpoints} | fields
         shown = images(self._context) if sees else []
         answer = self._asker.ask(self._context.calls, operation, shown, model, **fields)
         if isinstance(answer, ChatError):
@@ -89,7 +89,7 @@ class Chooser(ABC):
 
     def __init__(self, settings: Settings, chat: Chat) -> None:
         templates = Templates(Path(__file__).parent / "prompts", settings.reasoner.prompts_dir)
-        self._asker = Asker(settings, chat, templates)
+        self._settings, self._asker = settings, Asker(settings, chat, templates)
         self._max_range_m = settings.harness.max_revision_range_m
         self._chosen: Revision | None = None
         self.reset()
@@ -105,7 +105,7 @@ class Chooser(ABC):
             return Review("SUPPORTED", "It is the chosen viewpoint.")
         actions = viewpoints(action, self._max_range_m)
         try:
-            choice = self.choose(Step(self._asker, context, actions))
+            choice = self.choose(Step(self._asker, context, actions, destination(context, self._settings)))
         except ChatError as error:
             return Review("UNRESOLVED", str(error), failure=error.failure)
         self._chosen = Revision(actions[choice.viewpoint], "HIGH", reason=choice.thought)

@@ -33,7 +33,7 @@ _ASKED_FOR_A_PREVIEW = Review("UNRESOLVED", "The VLM asked for a preview.", quer
 class PaperReasoner:
     def __init__(self, settings: Settings, chat: Chat) -> None:
         templates = Templates(PROMPTS, settings.reasoner.prompts_dir, text_only=True)
-        self._vlm = Asker(settings, chat, templates)
+        self._settings, self._vlm = settings, Asker(settings, chat, templates)
         self.previews_early = settings.reasoner.preview_early
 
     def reset(self) -> None:
@@ -41,17 +41,20 @@ class PaperReasoner:
 
     def prepare(self, guesses: Sequence[tuple[Context, Context, Transition]]) -> None:
         seen = guesses[0][2].before.rgb
-        self._vlm.prefill("assess", [message.assess_fields(before, move) for before, _, move in guesses], [seen])
-        self._vlm.prefill("review", [message.review_fields(after, move.action, ()) for _, after, move in guesses])
+        assessments = [message.assess_fields(before, self._settings, move) for before, _, move in guesses]
+        self._vlm.prefill("assess", assessments, [seen])
+        reviews = [message.review_fields(after, self._settings, move.action, ()) for _, after, move in guesses]
+        self._vlm.prefill("review", reviews)
 
     def establish(self, context: Context) -> Subgoal | None:
-        fields = message.context_fields(context)
+        fields = message.context_fields(context, self._settings)
         reply = self._vlm.ask(context.calls, "establish", message.images(context), SubgoalReply, **fields)
         return None if isinstance(reply, ChatError) else Subgoal(**reply.model_dump())
 
     def review(self, context: Context, action: Action, earlier: Sequence[Attempt], rollout: Rollout | None) -> Review:
         operation = "review_rollout" if rollout else "review"
-        images, fields = message.images(context, rollout), message.review_fields(context, action, earlier)
+        images = message.images(context, rollout)
+        fields = message.review_fields(context, self._settings, action, earlier)
         if context.listener:
             watch = partial(_tell, context.listener)
             reply = self._vlm.stream(context.calls, operation, images, ReviewReply, watch, **fields)
@@ -71,8 +74,9 @@ class PaperReasoner:
             "revise",
             message.images(context, contradicted.rollout),
             RevisionReply,
-            **message.context_fields(context),
-            **message.action_fields(contradicted.action, earlier),
+            **message.context_fields(context, self._settings),
+            **message.action_fields(context, contradicted.action, earlier),
+            max_range_cm=f"{100 * self._settings.harness.max_revision_range_m:.0f}",
             action_assessment=message.to_json(message.review_record(contradicted.review)),
         )
         if isinstance(reply, ChatError) or reply.decision == "ABSTAIN":
@@ -83,9 +87,8 @@ class PaperReasoner:
 
     def assess(self, context: Context, transition: Transition) -> Feedback:
         images = [transition.before.rgb, context.observation.frame.rgb]
-        reply = self._vlm.ask(
-            context.calls, "assess", images, FeedbackReply, **message.assess_fields(context, transition)
-        )
+        fields = message.assess_fields(context, self._settings, transition)
+        reply = self._vlm.ask(context.calls, "assess", images, FeedbackReply, **fields)
         # This reason is shown to the model in later prompts, so the error itself stays in the log.
         if isinstance(reply, ChatError):
             return Feedback("UNRESOLVED", f"Not assessed: the VLM was {reply.failure}.")

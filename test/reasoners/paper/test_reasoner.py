@@ -8,7 +8,7 @@ from builders import action_to, frame, observation
 from hypothesis import given
 from hypothesis import strategies as st
 
-from preact_nav_core.geometry import Pose
+from preact_nav_core.geometry import Action, Pose
 from preact_nav_core.harness.records import Attempt, Context, Experience, Feedback, Review, Rollout, Subgoal, Transition
 from preact_nav_core.observation import Goal
 from preact_nav_core.reasoners.paper import PaperReasoner
@@ -147,3 +147,52 @@ def test_a_revision_keeps_its_ranges_and_bearings(path):
     polar = np.column_stack([100 * np.hypot(right_m, forward_m), np.degrees(np.arctan2(right_m, forward_m))])
     np.testing.assert_allclose(polar, path, atol=1e-6)
     assert (action.pose, action.stamp_s) == (FRAMES[-1].pose, 2)
+
+
+def test_a_rough_position_has_its_error_and_an_exact_one_has_none():
+    for goal, is_rough in ((Goal("a door", (3.0, 6.0)), True), (Goal(position_m=(3.0, 6.0)), False)):
+        vlm = Saying(APPROVAL, goal)
+        vlm.review()
+        assert ("12 m off" in vlm.data["context"]["destination_view"]) == is_rough
+
+
+def test_a_turn_is_told_beside_its_eight_points_at_the_origin():
+    vlm, turn = Saying(APPROVAL), Action.turn(math.radians(-40), FRAMES[-1].pose, 2.0)
+    vlm.reasoner.review(vlm.context, turn, (), None)
+    assert vlm.data["current_action_m"] == [[0, 0]] * 8
+    assert "The current action is a turn on the spot, by 40 degrees to the left" in vlm.message[0]
+    vlm.reasoner.revise(vlm.context, replace(CONTRADICTED, action=turn), ())
+    assert "turn on the spot" in vlm.message[0]
+    vlm.review(earlier=(replace(CONTRADICTED, action=replace(ACTION, end_bearing_rad=0.5)),))
+    assert "Earlier action 0 ends with a turn, to face 29 degrees to the right" in vlm.message[0]
+
+
+def test_every_operation_hears_of_a_blocked_move_and_of_a_subgoals_age():
+    vlm, remark = Saying(APPROVAL), "The ground drops ahead."
+    subgoal = Subgoal("i", "a", "the post 8 m ahead", "c", "q", progress_m=6.0, turned_rad=math.pi / 2)
+    record = Experience(1, ACTION, 0.0, "", Feedback("UNRESOLVED"), remark)
+    context = vlm.context = replace(vlm.context, experience=(record,), subgoal=subgoal)
+    vlm.reasoner.establish(context)
+    vlm.review()
+    vlm.reasoner.revise(context, CONTRADICTED, ())
+    vlm.reasoner.assess(context, Transition(1, FRAMES[1], ACTION, "", remark))
+    assert len(context.calls) == 4
+    for call in context.calls:
+        assert call.prompt.count(remark) == 1
+        assert "drove 6.0 m and turned 90 degrees to the right" in call.prompt
+
+
+def test_a_caption_says_how_much_could_not_be_predicted():
+    vlm = Saying(APPROVAL)
+    vlm.review(replace(ROLLOUT, known=tuple(np.arange(4).reshape(2, 2) >= unknown for unknown in range(4))))
+    assert ["grey" in caption for caption in vlm.message[4::2]] == [False, True, True, True]
+    assert "75%" in vlm.message[-2]
+
+
+@pytest.mark.parametrize(
+    ("end_m", "words"), [((2, 4), "ends 75% from the left and 54% from the top"), ((4, 1), "outside the newest")]
+)
+def test_the_end_of_a_move_is_placed_in_the_picture(end_m, words):
+    vlm = Saying(APPROVAL)
+    vlm.reasoner.review(vlm.context, action_to(*end_m), (), None)
+    assert words in vlm.message[0]
