@@ -24,6 +24,7 @@ from std_srvs.srv import Trigger
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Image
+from preact_nav_core.geometry.geodesy import WGS84
 from preact_nav_ros import convert
 from preact_nav_ros.topics import LATEST, OWN_ODOMETRY, checked_namespace, subscribe
 
@@ -55,6 +56,7 @@ class Navigator:
         self._client = ActionClient(self._node, NavigateToGoal, "navigate_to_goal")
         self._services = {name: self._node.create_client(Trigger, f"follower/{name}") for name in ("pause", "resume")}
         self._name_spot = self._node.create_client(NameSpot, "name_spot")
+        self._forget_spot = self._node.create_client(NameSpot, "forget_spot")
         subscribe(self._node, Heartbeat, "harness/heartbeat", self._on_heartbeat, LATEST)
         self._heartbeat = Heartbeat(reason="No harness node was heard. Start one with `preact-nav up robot`.")
         self._heard_s = self._pursued_s = -math.inf
@@ -84,11 +86,18 @@ class Navigator:
         position_m: tuple[float, float] | None = None,
         frame: str = "",
         image: Image | None = None,
+        *,
+        lat_lon_deg: tuple[float, float] | None = None,
     ) -> None:
         """Send a goal, in place of any other. An image is RGB.
 
-        A position is (x, y) in the odometry's frame, whatever its name, unless `frame` names the base's.
+        A position is (x, y) in the odometry's frame, whatever its name, unless `frame` names another, such as "map".
+        `lat_lon_deg` gives it by latitude and longitude instead.
         """
+        if lat_lon_deg is not None:
+            if position_m is not None or frame:
+                raise PreactError("The goal has two positions. Give lat_lon_deg without position_m and frame.")
+            position_m, frame = (lat_lon_deg[1], lat_lon_deg[0]), WGS84
         self.feedback, self._result = NavigateToGoal.Feedback(), None
         self._accepted = self._client.send_goal_async(goal_request(text, position_m, frame, image), self._on_feedback)
         self._await_acceptance()
@@ -127,10 +136,11 @@ class Navigator:
 
     def name_spot(self, name: str, timeout_s: float = 10.0) -> str:
         """Name the spot where the robot stands, so that `start(name)` leads back to it. Returns the answer."""
-        answer = self._ask("harness", self._name_spot, NameSpot.Request(name=name), timeout_s)
-        if not answer.success:
-            raise PreactError(answer.message)
-        return str(answer.message)
+        return self._ask_harness(self._name_spot, name, timeout_s)
+
+    def forget_spot(self, name: str, timeout_s: float = 10.0) -> str:
+        """Forget a named spot, and remove it from the saved ones. Returns the answer."""
+        return self._ask_harness(self._forget_spot, name, timeout_s)
 
     def close(self) -> None:
         try:
@@ -140,6 +150,12 @@ class Navigator:
             self._client.destroy()
             self._node.destroy_node()
             self._context.try_shutdown()
+
+    def _ask_harness(self, service: Any, name: str, timeout_s: float) -> str:
+        answer = self._ask("harness", service, NameSpot.Request(name=name), timeout_s)
+        if not answer.success:
+            raise PreactError(answer.message)
+        return str(answer.message)
 
     def _ask_follower(self, name: str, timeout_s: float, advice: str = "") -> str:
         return str(self._ask("follower", self._services[name], Trigger.Request(), timeout_s, advice).message)

@@ -18,13 +18,18 @@ from preact_nav_ros.managed import ManagedNode
 from preact_nav_ros.topics import BEST_EFFORT, RELIABLE, STATE, subscribe
 
 
+def robot_folder(node: ManagedNode) -> Path:
+    """Under ROS_HOME, for one domain and namespace."""
+    home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
+    robot = f"domain_{node.context.get_domain_id()}{quote(node.get_namespace().rstrip('/'), safe='')}"
+    return home / "preact_nav" / robot
+
+
 class Latch:
-    """A file under ROS_HOME, for one domain and namespace. It is set while the file exists."""
+    """A file in the robot's folder. It is set while the file exists."""
 
     def __init__(self, node: ManagedNode, name: str) -> None:
-        home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
-        robot = f"domain_{node.context.get_domain_id()}{quote(node.get_namespace().rstrip('/'), safe='')}"
-        self._node, self._file = node, home / "preact_nav" / robot / name
+        self._node, self._file = node, robot_folder(node) / name
         self.text: str | None = None
         self.set_s = 0.0  # wall time
         self.problem = ""

@@ -15,9 +15,10 @@ from rclpy.task import Future
 from preact_nav_core.geometry import Image, Pose
 from preact_nav_core.harness.episode import Ending
 from preact_nav_core.harness.records import Decision
-from preact_nav_core.observation import Goal
+from preact_nav_core.localisation.destination import Destination
 from preact_nav_core.report.story import headline
 from preact_nav_core.runs import EpisodeSnapshot, episode_snapshot, snapshot
+from preact_nav_core.runs.records import GoalRecord
 from preact_nav_ros import convert
 from preact_nav_ros.world import GoalWorld
 
@@ -40,10 +41,11 @@ def result_of(outcome: str, reason: str, episode: str = "", decisions: int = 0) 
 
 class Mission:
     def __init__(
-        self, episode: str, request: Any, goal: Goal, world: GoalWorld, handle: Any | None, spot: str = ""
+        self, episode: str, request: Any, destination: Destination, world: GoalWorld, handle: Any | None, spot: str = ""
     ) -> None:
         """`handle` is the action's, and None for a goal that came on a topic. `spot` is the name of its position."""
-        self.episode, self.goal, self.world, self.handle = episode, goal, world, handle
+        self.episode, self.destination, self.world, self.handle = episode, destination, world, handle
+        self.goal = destination.goal  # as it was first placed
         self.method, self.max_decisions = request.method, request.max_decisions
         self.done = Future()
         self.decisions, self.vlm_failures, self.time_to_act_s = 0, 0, math.nan
@@ -70,6 +72,7 @@ class Mission:
             decision = replace(decision, warnings=(*decision.warnings, late))
         record = snapshot(decision, self.episode, self.method)
         record.line["odom_frame"], record.line["dropped"] = odom, dropped
+        self._note_given(record.line["goal"])
         context, self._understood = decision.context, record.line.get("understood", self._understood)
         self._confidence, self._picture = float(decision.stop_score), decision.goal_picture
         self._summary, self._subgoal = headline(record.line), context.subgoal.objective if context.subgoal else ""
@@ -113,13 +116,19 @@ class Mission:
 
     def record(self, ending: Ending) -> EpisodeSnapshot:
         """A robot has no reference route."""
-        return episode_snapshot(
+        record = episode_snapshot(
             self.episode,
             source="robot",
             method=self.method,
             ending=ending,
-            goal=self.goal,
+            goal=replace(self.goal, position_m=self.destination.position_m),
             reference_m=None,
             path_m=np.array(self._trail_m),
             decisions=self.decisions,
         )
+        self._note_given(record.line["goal"])
+        return record
+
+    def _note_given(self, goal: GoalRecord | None) -> None:
+        if goal and (given := self.destination.record):
+            goal["given"] = given

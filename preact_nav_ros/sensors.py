@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 
 from nav_msgs.msg import Odometry
 from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import Imu, LaserScan, PointCloud2
+from sensor_msgs.msg import Imu, LaserScan, NavSatFix, PointCloud2
 
 from preact_nav_core import messages
-from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Pose
 from preact_nav_core.messages.frames import RANGE_SENSORS
 from preact_nav_core.messages.poses import matrix_from
@@ -33,6 +32,7 @@ TOPICS = {
     "imu": "imu",
     "odom": "odom",
 }
+FIX_TOPIC = "gps/fix"  # as robot_localization names it
 _KINDS = {"scan": LaserScan, "cloud": PointCloud2, "imu": Imu}
 _KEPT = 4  # packets of each sensor, to pair an image with the range data of its moment
 _IMU_KEPT = 200  # half a second of a fast one, which is as late as range data may be by default
@@ -100,7 +100,7 @@ class Sensors:
                 ImageReader(node, TOPICS[name], SUFFIXES[name], settings.ros.image_transport, on_image)
             else:
                 self._listen(_KINDS[name], TOPICS[name], partial(self._on_packet_of, name))
-        if wanted & {"depth", "cloud"}:
+        if wanted & {"depth", "cloud"} or settings.gps.heading == "imu":
             self._listen(Imu, TOPICS["imu"], partial(self._keep, "imu"))
         self.depth_topic: str = node.resolve_topic_name(TOPICS["depth"])
         # A guard on a lidar needs no calibration.
@@ -126,6 +126,9 @@ class Sensors:
     def base_frame(self) -> str:
         return self.odometer.base_frame
 
+    def listen_for_fixes(self, callback: Callable[[Any], None]) -> None:
+        subscribe(self._node, NavSatFix, FIX_TOPIC, callback, SENSOR, overridable=True)
+
     def latest(self, name: str) -> Packet | None:
         with self._lock:
             return self._packets[name][-1] if self._packets[name] else None
@@ -144,16 +147,6 @@ class Sensors:
     def odometry_tilt_at(self, stamp_s: float) -> Tilt | None:
         with self._lock:
             return self._poses.tilt_at(stamp_s, self._settings.replay.max_skew_s)
-
-    def origin_of(self, frame: str) -> Pose:
-        """Where a frame now lies in the odometry frame. Raises, with the cause, if that is not known."""
-        return self.tree.origin_of(frame.lstrip("/"), self.pose_stamp_s)
-
-    def to_odometry(self, frame: str) -> Pose | None:
-        try:
-            return self.origin_of(frame)
-        except PreactError:
-            return None
 
     @property
     def image_frame(self) -> str:

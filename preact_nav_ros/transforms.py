@@ -7,8 +7,10 @@ build several objects for every transform. So they wait in the middleware's queu
 import struct
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
+from rclpy.exceptions import InvalidHandle
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from tf2_msgs.msg import TFMessage
 
@@ -41,7 +43,7 @@ class TransformListener:
         """Take in what has arrived. Any thread may call it."""
         with self._lock:
             for queue in self._queues:
-                with queue.handle:
+                with suppress(InvalidHandle), queue.handle:  # a worker may outlive the node
                     for _ in range(_QUEUE):  # a flood must not keep the caller here
                         if (taken := queue.handle.take_message(TFMessage, True)) is None:
                             break

@@ -52,6 +52,7 @@ class GoalWorld:
         self._sent: Any = None  # the last path's stamp
         self.dropped = False  # the last action came too late to be driven
         self.shadow = False  # somebody else drives
+        self.why_lost = ""  # while the robot waits for its goal to be placed
 
     def observe(self) -> Sequence[Frame]:
         raise NotImplementedError
@@ -106,9 +107,11 @@ class RobotWorld(GoalWorld):
 
     real_time = True
 
-    def __init__(self, links: Links, episode: str, frame_period_s: float | None, *, shadow: bool) -> None:
+    def __init__(
+        self, links: Links, episode: str, frame_period_s: float | None, why_lost: Callable[[], str], *, shadow: bool
+    ) -> None:
         super().__init__(links, episode)
-        self.shadow = shadow
+        self.shadow, self._why_lost = shadow, why_lost
         self.resumes = 0
         self._paused, self._resumes_when_seen = self._follower.last.cause == PAUSED.cause, 0
         self._holdup = Holdup(self._settings)
@@ -122,6 +125,7 @@ class RobotWorld(GoalWorld):
 
     def observe(self) -> Sequence[Frame]:
         self._wait(self._is_time)
+        self._wait_until_placed()
         # After a stop, and above all after a turn, only a picture taken since then shows what is ahead.
         standing = self._action and not self._follower.last.has_path
         packet, pose = self._next_view(self._node.now_s() - _POLL_S if standing else -math.inf)
@@ -210,6 +214,23 @@ class RobotWorld(GoalWorld):
         if not status.has_path or now_s - self._blocked_since_s > _PATIENCE_S:
             return True
         return bool(status.remaining_m < lead_m(self._action, statistics.median(self._thinking_s), self._settings))
+
+    def _wait_until_placed(self) -> None:
+        """Stand while the transform or the fix that places the goal is missing."""
+        limit_s, started_s = self._settings.watchdog.unplaced_goal_s, self._node.steady_s()
+
+        def is_placed() -> bool:
+            nonlocal started_s
+            self.why_lost = self._why_lost()
+            if self.why_lost and self._action:
+                self._send(None)
+            if self._paused:
+                started_s = self._node.steady_s()
+            elif self.why_lost and self._node.steady_s() - started_s > limit_s:
+                raise PreactError(f"{self.why_lost} The robot waited {limit_s:g} s (watchdog.unplaced_goal_s).")
+            return not (self.why_lost or self._paused)
+
+        self._wait(is_placed)
 
     def _next_view(self, not_before_s: float) -> tuple[Packet, Pose]:
         """A new, fresh picture whose pose is known."""

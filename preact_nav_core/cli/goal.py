@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from preact_nav_core.cli.options import GoalFrame, GoalImage, GoalPosition, read_goal
+from preact_nav_core.cli.options import GoalImage, GoalPosition, read_goal
 from preact_nav_core.cli.progress import ProgressBar
 from preact_nav_core.cli.up import Namespace
 from preact_nav_core.errors import PreactError
@@ -16,7 +16,12 @@ from preact_nav_core.errors import PreactError
 def goal(
     text: Annotated[str, typer.Argument(metavar="[TEXT]", help="The place to reach, in words.")] = "",
     position: GoalPosition = None,
-    frame: GoalFrame = "",
+    frame: Annotated[
+        str, typer.Option(metavar="F", help="Frame of the position: the odometry's (default), or any on /tf, as map.")
+    ] = "",
+    gps: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="LAT LON", help="Goal position in decimal degrees, by WGS 84.")
+    ] = None,
     image: GoalImage = None,
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Save what was taken for the goal, as a JPEG.")
@@ -28,8 +33,7 @@ def goal(
     from preact_nav_core.pictures import jpeg
     from preact_nav_ros import needs_ros
 
-    if frame and position is None:
-        raise PreactError(f"--frame {frame} is the frame of a position, but there is none. Add --position X Y.")
+    position, frame = _position_in_frame(position, frame, gps)
     if picture and not picture.parent.is_dir():
         raise PreactError(f"--picture {picture} is in a folder that does not exist. Make it, or name another file.")
     wanted = read_goal(text, position, image)
@@ -64,3 +68,18 @@ def goal(
         picture.write_bytes(jpeg(rgb))
     elif picture:
         print(f"No thing was taken for the goal, so {picture} was not written.")
+
+
+def _position_in_frame(
+    position: tuple[float, float] | None, frame: str, gps: tuple[str, str] | None
+) -> tuple[tuple[float, float] | None, str]:
+    from preact_nav_core.geometry.geodesy import WGS84, read_lat_lon
+
+    if gps and (position or frame):
+        raise PreactError("--gps is a position of its own. Leave out --position and --frame.")
+    if gps:
+        place = read_lat_lon(*gps)
+        return (place.longitude_deg, place.latitude_deg), WGS84
+    if frame and position is None:
+        raise PreactError(f"--frame {frame} is the frame of a position, but there is none. Add --position X Y.")
+    return position, frame

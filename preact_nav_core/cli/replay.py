@@ -43,12 +43,13 @@ def replay(
     if out.is_dir() and out.resolve() == recording.resolve():
         raise PreactError(f"{out} is the recording, which the run's bag would become part of. Give --out a new folder.")
 
+    from preact_nav_core.files import replacing
     from preact_nav_core.recordings.convert import Options, is_video
     from preact_nav_core.recordings.recording import Recording
     from preact_nav_core.recordings.write_errors import writing
     from preact_nav_core.report.writer import RunWriter
     from preact_nav_core.runs import snapshot
-    from preact_nav_core.runs.folder import OPEN_LOOP, replacing
+    from preact_nav_core.runs.folder import OPEN_LOOP
     from preact_nav_core.worlds.replay.open_loop import OpenLoop
 
     bag, camera = recording, Options(fov_deg=fov, height_m=height, pitch_deg=pitch)

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from preact_nav_core.observation import Frame, Ranges
 from preact_nav_core.perception.parallax import Parallax
 from preact_nav_core.perception.ranges import RangeView, view_of
 from preact_nav_core.settings import Settings
+
+if TYPE_CHECKING:
+    from preact_nav_core.geometry.fence import Fence
 
 StopReason = Literal["no_path", "invalid_path", "path_done"] | Hazard
 
@@ -93,6 +96,15 @@ class Driver:
     def limit_speed(self, speed_mps: float) -> None:
         """Lower the speed limit, or with infinity lift that again. It never rises past the settings' own."""
         self._lowered_mps = speed_mps
+
+    def keep_within(self, fence: "Fence | None") -> None:
+        """Give it again after `reset`, and whenever it has moved."""
+        self._guard.fence = fence
+
+    def move_path(self, correction: Pose) -> None:
+        """The frame in which the path was given has been corrected."""
+        if self._path:
+            self._path.move(correction)
 
     def follow(self, path_m: Floats, end_yaw_rad: float) -> None:
         """Replace the path, which is in the odometry frame. One without length is a turn on the spot."""

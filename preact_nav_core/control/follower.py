@@ -1,6 +1,7 @@
 """The last word on motion: the driver, behind the watchdogs, the e-stop and the pause."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,6 +30,7 @@ HAZARDS = {
     "drop": "The ground drops ahead.",
     "no_return": "Something ahead gives no range reading. It may be black, wet or a hole.",
     "unseen_ground": "The ground ahead has not been seen to be free.",
+    "geofence": "The path leads out of the geofence, or into a keep-out zone.",
     BLOCKED.cause: BLOCKED.reason,
 }
 _ZEROS_AFTER_STOP = 5  # one could be lost on its way to a best-effort base
@@ -58,6 +60,8 @@ class Follower:
         self.episode = ""
         self.has_path = False
         self.paused: Fault | None = None
+        self.unplaced: Fault | None = None  # why the fence, or the path's frame, holds the robot
+        self.on_jump: Callable[[], None] = lambda: None
         self._top_mps = settings.follower.max_speed_mps
         self._holdup = Holdup(settings)
         self._active = True
@@ -198,7 +202,7 @@ class Follower:
 
     def _lasting_fault(self) -> Fault | None:
         """A hiccup only holds the robot. A fault that lasts ends the goal, but its time runs only outside a pause."""
-        fault, now_s = self.watchdogs.check(bool(self.episode)), self._clock().steady_s
+        fault, now_s = self.watchdogs.check(bool(self.episode)) or self.unplaced, self._clock().steady_s
         counts = fault and self.busy and not self.paused
         self._faulty_since_s = min(self._faulty_since_s, now_s) if counts else math.inf
         if fault and now_s - self._faulty_since_s > self._limits.give_up_s:
@@ -247,6 +251,7 @@ class Follower:
         if jump:
             self.abort(jump)
             self.driver.reset()
+            self.on_jump()
 
 
 def shadow_changed(on: bool) -> Fault:

@@ -1,7 +1,7 @@
 """The footprint guard: how fast the robot may go along a course, given what has been measured."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,10 @@ from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace
 from preact_nav_core.perception.ranges import RangeView
 from preact_nav_core.settings import Settings
 
-Hazard = Literal["obstacle", "moving_obstacle", "drop", "no_return", "unseen_ground"]
+if TYPE_CHECKING:
+    from preact_nav_core.geometry.fence import Fence
+
+Hazard = Literal["obstacle", "moving_obstacle", "drop", "no_return", "unseen_ground", "geofence"]
 
 _STOP_SHORT_M = 0.12  # a cell, and one step of a course
 _REACTION_S = 0.5  # covers the age of a measurement and the base's own lag
@@ -46,6 +49,7 @@ class Guard:
         needed_m = _REFRESH_S * speed_mps + self.horizon_m + self._outline.radius_m
         self.reach_m = max(needed_m + _SPARE_REACH_M, _LEAST_REACH_M)
         self.costmap = LocalCostmap(settings, self.reach_m)
+        self.fence: Fence | None = None
         self._kept: tuple[float, Hazards] | None = None
 
     def see(self, view: RangeView) -> None:
@@ -68,6 +72,8 @@ class Guard:
         free_m = np.maximum(cumulative_length_m(course_m) - _STOP_SHORT_M, 0.0)
 
         nearest = FreeRun(math.inf)
+        if self.fence and math.isfinite(clear_m := self.fence.clear_m(pose.to_world(course_m))):
+            nearest = FreeRun(max(clear_m - _STOP_SHORT_M, 0.0), "geofence")
         for hazard, world_m, gap_m in self._solid(hazards):
             touch = self._first_touch(course, pose.to_local(world_m), gap_m)
             if touch and free_m[touch[0]] < nearest.distance_m:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from preact_nav_core.geometry import Floats, Pose, cumulative_length_m, resample
+from preact_nav_core.geometry import Floats, Pose, cumulative_length_m, resample, wrap_angle
 
 STEP_M = 0.05
 _SEARCH_M = 1.0  # how far progress may jump in one step, so that a path that doubles back is not cut short
@@ -38,6 +38,11 @@ class TrackedPath:
         passed = end_m[1] < 0 or (end_m[1] < STEP_M / 2 and distance_m < _NEAR_END_M)
         self._ended = bool(left_m < 1.5 * STEP_M and passed)
         self.remaining_m = 0.0 if self._ended else max(left_m, distance_m)
+
+    def move(self, correction: Pose) -> None:
+        """With its frame. Progress is kept."""
+        self._points_m = correction.place(self._points_m)
+        self.end_yaw_rad = wrap_angle(self.end_yaw_rad + correction.yaw_rad)
 
     def ahead(self, pose: Pose, from_m: float, to_m: float) -> Floats:
         """Local points of the path between these distances ahead; at least its end."""

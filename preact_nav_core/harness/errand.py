@@ -36,13 +36,20 @@ class Errand:
         self._progress = Progress(settings, self._instruction, has_hint=goal.position_m is not None)
         self._checker = GoalChecker(settings, goal, self._progress)
         self._policy_stops = self._is_recorded = False
-        self._steers_the_camera = True
+        self._steers_the_camera = self._is_position_sure = True
         self._finished = ""  # the step that this decision has ended, in words
         self._begin_step()
 
     @property
     def is_at_last_step(self) -> bool:
         return self._progress.is_last
+
+    def move_goal(self, goal: Goal, *, is_sure: bool) -> None:
+        """Its position has been placed afresh. While that is in doubt, the robot does not arrive there."""
+        self._goal = self._checker.goal = goal
+        self._is_position_sure = is_sure
+        if self._progress.is_last:
+            self._map.places.hint_m = goal.position_m
 
     def search(self, pose: Pose) -> Search | None:
         """What perception is to look for. A goal's picture shows its last place."""
@@ -80,6 +87,8 @@ class Errand:
         self._policy_stops = policy_score is not None
         if self._refusal and not self._policy_stops:
             raise self._refusal
+        if not self._is_position_sure:
+            return Arrival(False, 0.0)
         return self._checker.check(pose, self._map.places, policy_score)
 
     def why_ambiguous(self, pose: Pose, arrival: Arrival) -> str:

@@ -17,7 +17,7 @@ from preact_nav_core.harness.records import Attempt, Context, Decision, Feedback
 from preact_nav_core.harness.release import ONLOOKING, Release, Use, release
 from preact_nav_core.harness.remarks import remark_on
 from preact_nav_core.harness.road_edge import RoadEdge
-from preact_nav_core.harness.seams import Anticipating, Perception, Policy, Reasoner, Sandbox
+from preact_nav_core.harness.seams import Anticipating, Located, Perception, Policy, Reasoner, Sandbox
 from preact_nav_core.harness.trace import CancelCheck, Trace
 from preact_nav_core.language import Instruction, read_instruction
 from preact_nav_core.mapping import Map
@@ -53,7 +53,7 @@ class Harness:
     `checkpoint` runs between stages, and raises to abandon the decision. `on_free_space` is given each measurement
     before the decision is made, as a guard that has only the camera lives on it. With `keep_map`, the robot is in
     the same streets as for the last goal, and its odometry has not jumped since. A robot that waits at roads gives its
-    radius as `radius_at_roads_m`.
+    radius as `radius_at_roads_m`. `locate` places the goal and the fence in the odometry frame, for each decision.
     """
 
     def __init__(
@@ -67,10 +67,11 @@ class Harness:
         *,
         keep_map: bool = False,
         radius_at_roads_m: float | None = None,
+        locate: Callable[[], Located] | None = None,
     ) -> None:
         check_goal(goal, parts.policy)
         self.parts, self.settings, self.goal, self.use = parts, settings, goal, use
-        self._checkpoint, self._on_free_space = checkpoint, on_free_space
+        self._checkpoint, self._on_free_space, self._locate = checkpoint, on_free_space, locate
         self._memory = Memory(settings)
         self._frames: deque[Frame] = deque(maxlen=settings.observed_frames)
         self._last: Decision | None = None
@@ -171,6 +172,8 @@ class Harness:
 
     def _update_map(self, frame: Frame, measurement: Measurement) -> None:
         self.parts.map.update(measurement, self._last_action)
+        if self._locate:  # after perception, which is slow, so that arrival is judged by the newest correction
+            self._relocate(self._locate())
         self.errand.update(frame.pose, is_recorded=frame.is_recorded, is_onlooker=self.use in ONLOOKING)
         if self.road_edge:
             self.road_edge.update(measurement.free_space.pose)
@@ -179,6 +182,11 @@ class Harness:
             _, forward_m = measurement.free_space.pose.to_local(sightings[0].position_m)
             if forward_m < 0:
                 places.clear()  # whoever drives will not turn back, so the search starts again
+
+    def _relocate(self, located: Located) -> None:
+        self.goal = replace(self.goal, position_m=located.position_m)
+        self.errand.move_goal(self.goal, is_sure=located.is_sure)
+        self.parts.map.costmap.fence = located.fence
 
     def _context(self, frame: Frame, between: Sequence[Frame], measurement: Measurement) -> Context:
         self._frames.append(frame)

@@ -1,7 +1,7 @@
 """The parts that plug into the loop. A class named as `package.module:Class` is built as `Class(settings)`."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol, runtime_checkable
+from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
 from preact_nav_core.geometry import Action
 from preact_nav_core.harness.records import (
@@ -18,7 +18,18 @@ from preact_nav_core.harness.records import (
 from preact_nav_core.observation import Frame, Goal, GoalKind, Observation
 from preact_nav_core.perception.measurement import Measurement, Search
 
+if TYPE_CHECKING:
+    from preact_nav_core.geometry.fence import Fence
+
 Progress = Callable[[float], None]  # takes the fraction done, and raises to cancel
+
+
+class Located(NamedTuple):
+    """What a localiser may move in the odometry frame, as it lies now."""
+
+    position_m: tuple[float, float] | None  # the goal's
+    is_sure: bool  # enough to arrive by
+    fence: "Fence | None"
 
 
 class Policy(Protocol):

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -9,6 +10,9 @@ import numpy as np
 from preact_nav_core.geometry import Floats, Mask, Pose
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_ranges_m
 from preact_nav_core.geometry.rolling_grid import RollingGrid
+
+if TYPE_CHECKING:
+    from preact_nav_core.geometry.fence import Fence
 
 # The cost of a route search grows with the square of these.
 _VIEW_M = 30.0
@@ -37,6 +41,7 @@ class Costmap:
         self._recent = RollingGrid(_RECENT_M)
         self._unseen_obstacles: deque[tuple[Floats, float]] = deque(maxlen=_MOST_UNSEEN_OBSTACLES)
         self.guard_hazards: FreeSpace | None = None  # the follower's latest, which outrank all that is kept here
+        self.fence: Fence | None = None
 
     def begin_search(self) -> None:
         """The ground stays known, but none of it has been searched for the new thing."""
@@ -87,6 +92,10 @@ class Costmap:
             if space.stamp_s - stamp_s < _UNSEEN_OBSTACLE_S:
                 space.mark(pose.to_local([world_m]), Cell.BLOCKED)
         return space
+
+    def fenced(self, space: FreeSpace) -> FreeSpace:
+        """For routes. It is left out of `seen_from`, where it would pass for a street's wall."""
+        return self.fence.drawn_on(space) if self.fence else space
 
     def seen_close(self, pose: Pose) -> Mask:
         """The cells of `seen_from` that have been measured from so near that a kerb is never mistaken."""

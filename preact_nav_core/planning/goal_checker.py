@@ -32,7 +32,7 @@ class GoalChecker:
     """For one goal. In each decision call `check_step` once the map is up to date, and then `check`."""
 
     def __init__(self, settings: HarnessSettings, goal: Goal, progress: Progress) -> None:
-        self._settings, self._goal, self._progress = settings, goal, progress
+        self._settings, self.goal, self._progress = settings, goal, progress
         self._last_pose: Pose | None = None
         self._here: Sighting | None = None  # the best place, if the robot is at it
         self._decisions_standing = 0
@@ -64,7 +64,7 @@ class GoalChecker:
 
     def check(self, pose: Pose, places: Places, policy_score: float | None) -> Arrival:
         """Without a score from the policy, the robot has arrived when it reaches the most probable place."""
-        if position_m := self._goal.exact_position_m:
+        if position_m := self.goal.exact_position_m:
             arrived = pose.distance_to(position_m) <= self._settings.goal_radius_m
             return Arrival(arrived, float(arrived))
         if policy_score is None and self._progress.is_done:

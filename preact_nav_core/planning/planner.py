@@ -19,7 +19,7 @@ def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, kn
     kerb = find_kerb_line(space, last.kerb if last else None)
     if kerb:
         space = kerb.with_crossings_open(space, known.costmap.seen_close(pose))
-    clearance = Clearance(space, settings)
+    clearance = Clearance(known.costmap.fenced(space), settings)
     last_route_m = pose.to_local(last.pose.to_world(last.route_m)) if last else None
     routes = Routes(clearance, last_route_m, kerb)
 

@@ -16,6 +16,7 @@ import numpy as np
 import PIL.Image
 from jinja2.utils import htmlsafe_json_dumps
 
+from preact_nav_core.files import replacing
 from preact_nav_core.geometry import Floats, Pose
 from preact_nav_core.harness.records import PREVIEW_FRAMES, ROLLOUT_FRAMES
 from preact_nav_core.pictures import decode, jpeg, shrink
@@ -23,7 +24,7 @@ from preact_nav_core.recordings.write_errors import writing
 from preact_nav_core.report.episodes import EpisodeEntry, find_episodes
 from preact_nav_core.report.overlay import CELL_COLOURS, PALETTE, plan_window_m, strokes
 from preact_nav_core.report.story import COLOURS, goal_text, headline, tags, verdicts
-from preact_nav_core.runs.folder import PAGE, Run, file_name, replacing
+from preact_nav_core.runs.folder import PAGE, Run, file_name
 from preact_nav_core.runs.jumps import stretches_of
 from preact_nav_core.runs.records import GoalRecord, Json
 from preact_nav_core.runs.snapshots import PATH_SPACING_M, VIEW_PX, DecisionSnapshot, predicted_names

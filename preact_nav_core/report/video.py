@@ -10,11 +10,12 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from preact_nav_core import geometry
 from preact_nav_core.errors import PreactError
+from preact_nav_core.files import replacing
 from preact_nav_core.recordings.write_errors import writing
 from preact_nav_core.report.episodes import EpisodeEntry
 from preact_nav_core.report.overlay import camera_overlay, plan_overlay, predicted_frames
 from preact_nav_core.report.story import COLOURS, goal_text, headline, subgoal_text, verdicts
-from preact_nav_core.runs.folder import Run, replacing
+from preact_nav_core.runs.folder import Run
 from preact_nav_core.runs.snapshots import DecisionSnapshot
 
 # The codecs that OpenCV's wheels can write.

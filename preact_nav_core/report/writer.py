@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from preact_nav_core.errors import PreactError
+from preact_nav_core.files import replacing
 from preact_nav_core.recordings.write_errors import writing
 from preact_nav_core.report.page import write_report
 from preact_nav_core.report.sinks import Sink, Sinks
@@ -27,7 +28,6 @@ from preact_nav_core.runs.folder import (
     decision_key,
     episode_key,
     file_name,
-    replacing,
     settings_implied_by,
 )
 from preact_nav_core.runs.provenance import describe, model_versions

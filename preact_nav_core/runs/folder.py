@@ -2,10 +2,8 @@
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, overload
@@ -76,20 +74,6 @@ def file_name(*names: str) -> str:
     """Ids come from users' files, so only a harmless part of one enters a path. The digest keeps them apart."""
     readable = re.sub(r"[^A-Za-z0-9_]+", "-", " ".join(names)).strip("-")[:60]
     return f"{readable or 'episode'}-{hashlib.sha256(json.dumps(names).encode()).hexdigest()[:10]}"
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Gives a file to write, which takes the place of `path` only once it is whole."""
-    partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
-    try:
-        yield partial
-        # A network disk or a quota may report a failed write no sooner than this.
-        with partial.open("rb") as file:
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 class Run:

@@ -42,6 +42,7 @@ class GoalRecord(TypedDict):
     text: str
     position_m: Point | None
     image: bool
+    given: NotRequired[Json]  # from a robot: a position in the map or on the earth
 
 
 class SightingRecord(TypedDict):

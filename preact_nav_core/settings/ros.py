@@ -47,5 +47,7 @@ class WatchdogSettings(Section):
     """A path that arrives older than this is refused."""
     path_timeout_s: float = Field(default=10.0, gt=0, le=600)
     """A path is dropped after this long without progress."""
+    unplaced_goal_s: float = Field(default=30.0, gt=0, le=3600)
+    """The robot waits this long for the transform or the fix that places its goal, and then abandons it."""
     give_up_s: float = Field(default=5.0, gt=0, le=3600)
     """The goal is abandoned when an input or a node stays faulty for this long."""

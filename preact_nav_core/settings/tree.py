@@ -9,6 +9,7 @@ from pydantic.fields import FieldInfo
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.settings.bench import BenchSettings
+from preact_nav_core.settings.localisation import FenceSettings, GpsSettings, PlacesSettings
 from preact_nav_core.settings.navigation import HarnessSettings, PerceptionSettings
 from preact_nav_core.settings.policy import PolicySettings
 from preact_nav_core.settings.reasoner import ReasonerSettings
@@ -37,6 +38,9 @@ class Settings(Section):
     camera: CameraSettings = CameraSettings()
     follower: FollowerSettings = FollowerSettings()
     guard: GuardSettings = GuardSettings()
+    gps: GpsSettings = GpsSettings()
+    fence: FenceSettings = FenceSettings()
+    places: PlacesSettings = PlacesSettings()
     watchdog: WatchdogSettings = WatchdogSettings()
     ros: RosSettings = RosSettings()
     sim: SimSettings = SimSettings()

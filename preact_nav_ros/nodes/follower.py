@@ -17,6 +17,9 @@ from preact_nav_core.control.follower import AT_ROAD, HAZARDS, PAUSED, PERIOD_S,
 from preact_nav_core.control.watchdogs import Fault
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Pose, length_m
+from preact_nav_core.localisation.fence_watch import load_geofence, watch
+from preact_nav_core.localisation.locator import Locator
+from preact_nav_core.localisation.path_frame import PathFrame
 from preact_nav_core.messages import stamp_of
 from preact_nav_ros import convert
 from preact_nav_ros.latches import EStop, KeptPause
@@ -48,6 +51,10 @@ class FollowerNode(ManagedNode):
         self._follower = Follower(settings, self.clocks.now, self._nav2)
         ranges = [] if self._source == "camera" else [self._source]
         self._sensors = Sensors(self, settings, ranges, self._on_packet, self._follower.odometry)
+        self._locator, self._geofence = Locator(settings, self._sensors), load_geofence(settings)
+        self._path_frame, self._follower.on_jump = PathFrame(self._locator), self._locator.note_jump
+        if self._geofence and self._geofence.is_on_earth:
+            self._sensors.listen_for_fixes(self._locator.add_fix)
         self._measured: Packet | None = None
         self._measured_s = self._reported_s = -math.inf
         self._status = FollowerStatus()
@@ -117,6 +124,7 @@ class FollowerNode(ManagedNode):
 
     def _step(self) -> None:
         self._mind_shadow()
+        self._mind_frames()
         if self._follower.nav2:
             self._follower.nav2.is_clock_stopped = self.clocks.is_stopped
         command = self._follower.step()
@@ -127,6 +135,12 @@ class FollowerNode(ManagedNode):
             self._send(command.linear_mps, command.angular_radps)
         self._kept_pause.keep(self._follower.episode, self._follower.paused)
         self._report()
+
+    def _mind_frames(self) -> None:
+        follower = self._follower
+        fence, fault = watch(self._geofence, self._locator)
+        follower.driver.keep_within(fence)
+        follower.unplaced = fault or (self._path_frame.correct(follower.driver) if follower.has_path else None)
 
     def _mind_shadow(self) -> None:
         reason = self._shadow.reason()
@@ -174,7 +188,7 @@ class FollowerNode(ManagedNode):
     def _measure(self) -> None:
         """Give the guard the newest range data or picture, no oftener than it needs."""
         source = self._source
-        packet = self._sensors.latest(source)
+        packet = self._sensors.newest_placed(source)
         period_s = _RANGE_PERIOD_S if self._follower.busy else _IDLE_RANGE_PERIOD_S
         if packet is None or packet is self._measured or self.steady_s() - self._measured_s < period_s:
             return
@@ -204,18 +218,20 @@ class FollowerNode(ManagedNode):
     def _on_path(self, path: Any) -> None:
         self._mind_shadow()
         self._path_stamp = path.header.stamp
-        origin = self._sensors.to_odometry(path.header.frame_id)
         if not path.poses:
             self._follower.stop()
         else:
-            points_m, yaw_rad = convert.path_from(path, origin or Pose())
+            try:
+                origin, problem = self._path_frame.begin(path.header.frame_id), ""
+            except PreactError as error:
+                origin, problem = Pose(), f"The path cannot be placed. {error}"
+            points_m, yaw_rad = convert.path_from(path, origin)
             if not self._follower.episode and math.isfinite(yaw_rad) and length_m(points_m) > _ON_THE_SPOT_M:
                 # Other planners often leave orientations unset, which must not turn the robot round at the end.
                 yaw_rad = Action(Pose().to_local(points_m - points_m[0]), Pose(), 0.0).end_pose.yaw_rad
             self._follower.follow(points_m, yaw_rad, stamp_of(path))
-            if origin is None:
-                reason = f"The path's frame is '{path.header.frame_id}'. Give it in '{self._sensors.odom_frame}'."
-                self._follower.abort(Fault("invalid_path", reason))
+            if problem:
+                self._follower.abort(Fault("invalid_path", problem))
         self._step()
 
     def _on_harness(self, heartbeat: Any) -> None:

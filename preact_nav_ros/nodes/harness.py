@@ -9,7 +9,6 @@ from geometry_msgs.msg import PointStamped, PoseStamped
 from nav_msgs.msg import Path
 from preact_nav import msg as own
 from preact_nav.action import NavigateToGoal
-from preact_nav.srv import NameSpot
 from rclpy.action import ActionServer, CancelResponse
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
@@ -25,17 +24,16 @@ from preact_nav_core.harness.episode import SUCCESS_RADIUS_M, Ending, ending_aft
 from preact_nav_core.harness.loop import Harness, Parts, check_goal
 from preact_nav_core.harness.records import Decision
 from preact_nav_core.harness.release import Use
-from preact_nav_core.mapping.spots import Spots
-from preact_nav_core.observation import Goal
 from preact_nav_core.vlm import load_chat
 from preact_nav_ros import convert, vlm_check
 from preact_nav_ros.brake import LAST_WORDS_S, Brake
 from preact_nav_ros.lockstep import ExactFrames, LockstepWorld
 from preact_nav_ros.managed import HEARTBEAT_S, OK, WARN, Health, ManagedNode, linger
 from preact_nav_ros.mission import Mission, new_episode_id, result_of
+from preact_nav_ros.places import Places, goal_from
 from preact_nav_ros.remote import Peer, RemotePolicy, RemoteSandbox
 from preact_nav_ros.sensors import Packet, Sensors
-from preact_nav_ros.topics import HISTORY, LATEST, OWN_ODOMETRY, STATE, advertise, subscribe
+from preact_nav_ros.topics import HISTORY, LATEST, STATE, advertise, subscribe
 from preact_nav_ros.world import GoalWorld, Links, RobotWorld
 
 _FEEDBACK_S = 0.5
@@ -52,10 +50,9 @@ class HarnessNode(ManagedNode):
         self._mission: Mission | None = None
         self._fed_back_s = 0.0
         self._leaps, self._continuity = Leaps(settings), Continuity(settings)
-        self._spots = Spots()
-        self._jumps = 0  # of the odometry
         self._jumps_when_mapped: int | None = None  # the worker thread's
         self._sensors = Sensors(self, settings, ("depth", "scan"), self._on_packet, self._on_pose)
+        self._places = Places(self, self._sensors)
         self._policy, self._sandbox = RemotePolicy(self, self._sensors), RemoteSandbox(self, self._sensors)
         self._follower = Peer(self, own.FollowerStatus, "follower/status", STATE)
         self._follower.on_message = self._on_follower
@@ -80,7 +77,6 @@ class HarnessNode(ManagedNode):
             cancel_callback=self._on_cancel,
             result_timeout=_KEEP_RESULTS_S,
         )
-        self.create_service(NameSpot, "name_spot", self._on_name_spot)
         subscribe(self, String, "goal_text", self._on_goal_text)
         subscribe(self, PoseStamped, "goal_pose", self._on_goal_pose)
         self.every(HEARTBEAT_S, self._beat)
@@ -143,18 +139,6 @@ class HarnessNode(ManagedNode):
             self._end(self._mission, Ending("cancelled", "The goal was cancelled."))
         return CancelResponse.ACCEPT
 
-    def _on_name_spot(self, request: Any, _: Any) -> Any:
-        pose = self._sensors.pose
-        age_s = self.now_s() - self._sensors.pose_stamp_s
-        try:
-            if not (self.active and pose and age_s < self.settings.watchdog.give_up_s):
-                raise PreactError("The robot's place is not known: the harness is not active, or has no odometry.")
-            name = self._spots.add(request.name, (pose.x_m, pose.y_m))
-        except PreactError as error:
-            return NameSpot.Response(success=False, message=str(error))
-        where = f"({pose.x_m:.1f}, {pose.y_m:.1f}) in {self._sensors.odom_frame}"
-        return NameSpot.Response(success=True, message=f'The spot {where} is now "{name}".')
-
     def _on_goal_text(self, message: Any) -> None:
         self._begin_from_topic(NavigateToGoal.Goal(text=message.data))
 
@@ -170,10 +154,11 @@ class HarnessNode(ManagedNode):
 
     def _begin(self, request: Any, handle: Any | None) -> Mission:
         """A goal that is refused leaves the current one alone."""
-        goal = Goal(request.text, self._position_m(request.position), convert.optional_image_from(request.image))
+        goal = goal_from(request)
         if problem := self._problem(self.settings.watchdog.give_up_s):  # a hiccup is no reason to refuse
             raise PreactError(problem)
-        goal, spot = self._spots.resolve(goal)
+        destination, spot = self._places.destination_of(goal, request.position.header.frame_id)
+        goal = destination.goal
         check_goal(goal, self._policy)
         check_words(self.settings, goal.text)
         if self._vlm and self._vlm.refusal:
@@ -187,8 +172,10 @@ class HarnessNode(ManagedNode):
         if self._replayed:
             world = LockstepWorld(self._links, episode, self._replayed)
         else:
-            world = RobotWorld(self._links, episode, self._policy.frame_period_s, shadow=self._in_shadow)
-        mission = self._mission = Mission(episode, request, goal, world, handle, spot)
+            world = RobotWorld(
+                self._links, episode, self._policy.frame_period_s, destination.why_lost, shadow=self._in_shadow
+            )
+        mission = self._mission = Mission(episode, request, destination, world, handle, spot)
         self._beat()
         self._watch.reset()
         self.in_background(lambda: self.soon(self._end, mission, self._pursue(mission)))
@@ -198,19 +185,6 @@ class HarnessNode(ManagedNode):
     def _in_shadow(self) -> bool:
         """The follower knows of every node's `shadow`."""
         return bool(self.settings.shadow or self._brake.follower_shadow.last.data)
-
-    def _position_m(self, position: Any) -> tuple[float, float] | None:
-        frame, point = position.header.frame_id, position.point
-        if not (frame or point.x or point.y):
-            return None
-        origin = Pose() if frame == OWN_ODOMETRY else self._sensors.to_odometry(frame)
-        if origin is None:
-            raise PreactError(
-                f"A goal position in the frame '{frame}' cannot be placed. Give it in '{self._sensors.odom_frame}', "
-                f"or in '{self._sensors.base_frame}' once odometry has arrived."
-            )
-        x_m, y_m = origin.place((point.x, point.y)).tolist()
-        return x_m, y_m
 
     def _problem(self, patience_s: float) -> str:
         """Why no goal can be taken. Sensors are the follower's to judge, once there is a goal."""
@@ -243,7 +217,7 @@ class HarnessNode(ManagedNode):
         try:
             assert parts
             self._policy.episode, self._policy.checkpoint = mission.episode, world.checkpoint
-            jumps = self._jumps
+            jumps = self._places.jumps
             keep_map = jumps == self._jumps_when_mapped and not self._replayed
             self._jumps_when_mapped = jumps
             harness = Harness(
@@ -255,6 +229,7 @@ class HarnessNode(ManagedNode):
                 self._publish_free_space,
                 keep_map=keep_map,
                 radius_at_roads_m=settings.robot.outline.radius_m if waits_at_roads else None,
+                locate=mission.destination.locate,
             )
             return navigate(world, harness, mission.max_decisions or settings.harness.max_decisions, on_decision)
         except Exception as error:  # noqa: BLE001 - whatever it is, the goal must end and say so
@@ -272,13 +247,9 @@ class HarnessNode(ManagedNode):
         header = convert.header(max(sensors.pose_stamp_s, 0.0), sensors.odom_frame)
         self.resolve(mission.done, mission.result(ending, sensors.pose, header))
 
-    def _lose_the_map(self) -> None:
-        self._jumps += 1
-        self._spots.lose()
-
     def _abort(self, fault: Fault) -> None:
         if fault.cause in ("odom_jump", "clock_jump"):
-            self._lose_the_map()
+            self._places.note_jump()
         if self._mission:
             self._end(self._mission, ending_after(fault.cause, fault.reason))
 
@@ -308,7 +279,9 @@ class HarnessNode(ManagedNode):
     def _why_standing(self) -> str:
         if self._follower_is_lost():
             return _FOLLOWER_SILENT
-        return str(self._follower.last.reason) if self._follower.last.state == "waiting" else ""
+        if self._follower.last.state == "waiting":
+            return str(self._follower.last.reason)
+        return self._mission.world.why_lost if self._mission else ""
 
     def _on_follower(self, status: Any) -> None:
         self._brake.hear(status)
@@ -335,7 +308,7 @@ class HarnessNode(ManagedNode):
             return
         # During a goal this node is busy and misses poses, and the follower watches them instead.
         if self._continuity.is_broken_by(finite, self._sensors.pose_stamp_s) and not self._mission:
-            self._lose_the_map()
+            self._places.note_jump()
         # The follower's word would come too late to keep a leap out of the map and the record.
         leap = self._leaps.odometry(finite, self._sensors.pose_stamp_s)
         if leap and not self._replayed:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+import shapely
 
 from preact_nav_core.control.clocks import Now
 from preact_nav_core.control.follower import HAZARDS, PERIOD_S, Follower
@@ -11,6 +12,7 @@ from preact_nav_core.control.nav2 import faults
 from preact_nav_core.control.nav2.own_goals import OwnGoals, new_goal_id
 from preact_nav_core.control.nav2.speed_limit import Limit, SharedLimit
 from preact_nav_core.geometry import Pose, wrap_angle
+from preact_nav_core.geometry.fence import Fence, Region
 from preact_nav_core.geometry.free_space import Cell, FreeSpace, cell_centres_m
 from preact_nav_core.settings import Settings
 
@@ -309,3 +311,18 @@ def test_only_our_goals_are_cancelled_and_again_until_they_end():
     goals.listed({ours: False, theirs: True})
     assert not goals
     assert not goals.is_overdue(2.1)
+
+
+@pytest.mark.parametrize("steers_out", [False, True])
+def test_nav2_is_given_no_path_past_the_geofence_and_is_stopped_at_it(steers_out):
+    bench = Bench(path_m=((0, 0), (30, 0)))
+    bench.follower.driver.keep_within(Fence(Region(shapely.box(-2, -1.2, 3, 1.2)), Pose(), margin_m=0.4))
+    if steers_out:
+        bench.steers = 0.3
+    bench.run(9)
+    assert max(pose.x_m for poses in bench.sent for pose in poses) <= 2.6
+    assert bench.sent
+    assert bench.goal is None
+    assert bench.pose.x_m < 2.6
+    assert 0.1 * steers_out <= abs(bench.pose.y_m) < 0.8
+    assert steers_out or bench.follower.status.fault.cause == "geofence"

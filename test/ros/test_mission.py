@@ -10,7 +10,8 @@ from preact_nav_ros.mission import Mission
 
 @pytest.mark.parametrize("jumped", [Pose(5e5, 6e6), Pose(40, 0), Pose(float("nan"), 0)])
 def test_a_jump_of_the_odometry_is_no_travel(jumped):
-    mission = Mission("trip", SimpleNamespace(method="full", max_decisions=9), Goal("the gate"), None, None)
+    destination = SimpleNamespace(goal=Goal("the gate"), position_m=None, record=None)
+    mission = Mission("trip", SimpleNamespace(method="full", max_decisions=9), destination, None, None)
     for pose in (Pose(0, 0), Pose(1, 0), jumped, jumped):
         mission.add_pose(pose)
     assert mission.feedback("").distance_travelled_m == 1

@@ -148,8 +148,9 @@ def test_only_the_real_names_of_frames_are_placed(robots):
     sensors, odometry = robot.sensors([]), convert.odometry_to(Pose(1, 2), 10.0)
     odometry.header.frame_id, odometry.child_frame_id = "map", "chassis"
     robot.repeat({"odom": odometry}, lambda: sensors.pose)
-    placed = [sensors.to_odometry(name) for name in ("/map", "chassis", "base_link", "odom", "")]
-    assert placed == [Pose(), Pose(1, 2), Pose(1, 2), None, None]
+    placed = [sensors.tree.origin_of(name, sensors.pose_stamp_s) for name in ("map", "chassis", "base_link")]
+    assert placed == [Pose(), Pose(1, 2), Pose(1, 2)]
+    assert not sensors.tree.has("odom")
 
 
 def test_a_guard_on_a_cloud_gets_it_with_the_imus_tilt(robots):

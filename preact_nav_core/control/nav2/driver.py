@@ -14,7 +14,7 @@ from preact_nav_core.control.nav2.motion import Motion
 from preact_nav_core.control.nav2.paths import poses_along, turn_as_arc
 from preact_nav_core.control.pursuit import STEP_M, TrackedPath
 from preact_nav_core.control.watchdogs import Fault
-from preact_nav_core.geometry import Floats, Pose, resample, wrap_angle
+from preact_nav_core.geometry import Floats, Pose, cumulative_length_m, resample, wrap_angle
 from preact_nav_core.settings import Settings
 
 _HANDED_M, _EXTEND_AT_M = 5.0, 3.0  # Nav2 drives no farther than this if all of our nodes die at once
@@ -81,6 +81,11 @@ class Nav2Driver(Driver):
         self._braking_for: Hazard | None = None
         self._blocked_at: Pose | None = None
 
+    def move_path(self, correction: Pose) -> None:
+        super().move_path(correction)
+        if not self._is_facing:
+            self._poses = None
+
     def _stand(self) -> None:
         self._poses, self._is_facing = None, False
         self._handover.withdraw()
@@ -129,6 +134,10 @@ class Nav2Driver(Driver):
         points_m = pose.to_world(path.ahead(pose, 0.0, _HANDED_M))
         poses = poses_along(points_m if path.remaining_m else points_m[-1:], path.end_yaw_rad)
         self._extend_at_m = -math.inf
+        if self._guard.fence and path.remaining_m and math.isfinite(clear_m := self._guard.fence.clear_m(points_m)):
+            self._extend_at_m = 0.0  # so its end is not taken for the path's
+            points_m = points_m[cumulative_length_m(points_m) <= clear_m]
+            return poses_along(points_m, poses[len(points_m) - 1].yaw_rad)
         if len(path.ahead(pose, _HANDED_M, _HANDED_M + 2 * STEP_M)) > 1:
             self._extend_at_m = path.remaining_m - (_HANDED_M - _EXTEND_AT_M)
             poses.pop()  # it faces as at the end of the whole path
