@@ -24,6 +24,11 @@ def diagnosis(url: str, key: KeyState, body: Body, status: int, complaint: str) 
             f"{server} needs a key (HTTP {status}), and {KEY_VARIABLE} is not sent to another computer over plain "
             f"HTTP. Use https or an SSH tunnel, or allow it with --set reasoner.send_key_to={host_and_port(url)}."
         ), "never"
+    if status == 403 and key == "sent":
+        return (
+            f"{server} refused the key, or its use of the model '{body['model']}' (HTTP 403). "
+            f"Check that the key in {KEY_VARIABLE} is valid, and may use that model from this region."
+        ), "never"
     if status in (401, 403):  # what it said is left out, as servers quote parts of the key
         fault = "refused the key" if key == "sent" else "needs a key"
         return f"{server} {fault} (HTTP {status}). Put a valid API key in {KEY_VARIABLE}.", "never"
@@ -45,7 +50,8 @@ def _lasting_cause(status: int, complaint: str, body: Body) -> tuple[str, str] |
         (
             r"context (length|size|window)|maximum model length|max_model_len",
             "has too short a context for this prompt",
-            "Start it with at least 8192 tokens, or lower reasoner.max_image_px.",
+            "Start it with 16384 tokens or more (vLLM: --max-model-len; llama.cpp: --ctx-size; "
+            "Ollama: OLLAMA_CONTEXT_LENGTH), or lower reasoner.max_image_px or harness.observed_frames.",
         ),
         (
             r"(at most|too many|more than|up to|maximum|limit|only).{0,30}image|image.{0,30}(limit|exceed)",

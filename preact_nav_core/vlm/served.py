@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import json
+import logging
 import math
 import random
 import threading
@@ -27,13 +28,17 @@ from preact_nav_core.vlm.replies import parse
 with needs_extra("openai"):
     import openai
 
+    from preact_nav_core.vlm.ollama import OllamaContext
+
 _SHORTEST_SECRET = 6  # shorter keys are placeholders, such as EMPTY, and hiding them would garble replies
 _TRIES_WHEN_BROKEN = 4
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 0.25, 8.0
 _CHARACTERS_PER_TOKEN = 64  # far above any real reply: past it, the server is ignoring the token limit
 _LOOK_S = 0.1  # the reader is also called while nothing arrives, so that it can cancel
 _PREFIX_CACHING = ("vllm", "sglang", "llamacpp")  # elsewhere a request ahead of time might only cost money
+_BROKE_OFF = 502, "its reply stopped part of the way", 0.0
 _Answer = create_model("_Answer", answer=(str, ...))
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -71,6 +76,11 @@ class ServedChat:
             http_client=openai.DefaultAsyncHttpxClient(trust_env=use_proxy, follow_redirects=False),
         )
         self._refused: set[str] = set()  # optional fields that this server has turned down
+        self._top_logprobs = 20  # the most that OpenAI, vLLM and Ollama take, until the server names a lower cap
+        self._has_warned = False
+        self._ollama: OllamaContext | None = None
+        if self._settings.server == "ollama":
+            self._ollama = OllamaContext(self._client, self._settings.url, self._settings.model)
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=_serve, args=(self._loop, self._client), name="vlm-client", daemon=True).start()
         weakref.finalize(self, self._loop.call_soon_threadsafe, self._loop.stop).atexit = False
@@ -98,7 +108,7 @@ class ServedChat:
         # Most servers do not show the schema to the model.
         form = f'\nReply in JSON, with "answer" set to one of: {json.dumps(list(options), ensure_ascii=False)}'
         reply, completion = self._send(
-            [*message, form], schema, self._settings.max_tokens, logprobs=True, top_logprobs=20
+            [*message, form], schema, self._settings.max_tokens, logprobs=True, top_logprobs=self._top_logprobs
         )
         said = reply.text.rstrip(".")
         if "{" in said:
@@ -106,6 +116,14 @@ class ServedChat:
         option = said if said in options else {each.casefold(): each for each in options}.get(said.casefold())
         if option is None:
             raise ChatError("unreadable", f"The reply {said[:60]!r} is not one of {list(options)}.", reply.text)
+        if not completion.tokens and not self._has_warned:
+            self._has_warned = True
+            _log.warning(
+                "The VLM server at %s gives no log-probabilities for %s, so reasoner.min_confidence has no effect "
+                "and every answer counts. To weigh answers, use a model and a server that give them.",
+                self._settings.url,
+                self._settings.model,
+            )
         return Reply(option, reply.prompt_tokens, reply.reply_tokens, served_probabilities(completion.tokens, options))
 
     def _send(
@@ -149,7 +167,12 @@ class ServedChat:
                 self._refused |= refused
                 return
             status, complaint, asked_s = failure
-            if status in (400, 422, 500, 501) and (fields := wire.refused_fields(body, complaint)):
+            # Some of OpenAI's models forbid log-probabilities, with the status of a bad key.
+            may_be_a_field = status in (400, 422, 500, 501) or (status == 403 and "logprobs" in complaint)
+            if may_be_a_field and (cap := wire.lower_top_logprobs(body, complaint)):
+                call.body["top_logprobs"] = self._top_logprobs = cap
+                continue
+            if may_be_a_field and (fields := wire.refused_fields(body, complaint)):
                 refused |= fields
                 continue
             call.trouble, retry = diagnosis(self._settings.url, self._key_state, body, status, self._hidden(complaint))
@@ -170,6 +193,8 @@ class ServedChat:
                 "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.AsyncStream[object]
             )
             async with stream:
+                if self._ollama and (overflow := await self._ollama.overflow(body, call.max_tokens)):
+                    return 400, overflow, 0
                 if "event-stream" not in stream.response.headers.get("content-type", ""):
                     completion.add(json.loads(await stream.response.aread()))
                     return None if completion.answered else (200, stream.response.text, 0)
@@ -189,7 +214,7 @@ class ServedChat:
             return 200, "", 0
         except Exception as error:  # noqa: BLE001 - the HTTP library's own, and which library that is varies
             return 0, str(error) or type(error).__name__, 0
-        return None
+        return _BROKE_OFF if completion.broke_off else None
 
     def _hidden(self, text: str) -> str:
         return text.replace(self._key, "[key]") if len(self._key) >= _SHORTEST_SECRET else text

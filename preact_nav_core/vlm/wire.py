@@ -36,6 +36,8 @@ _OPTIONAL = {
     "reasoning_effort": ("reasoning_effort",),
     "chat_template_kwargs": ("chat_template_kwargs",),
 }
+# How OpenAI, Azure, vLLM and Ollama name the most alternatives that they list for a token.
+_TOP_LOGPROBS_CAP = re.compile(r"logprobs.*?(?:<=|less than or equal to|max allowed:|between 0 and) *(\d+)", re.DOTALL)
 _STOP_THINKING = (
     "Set reasoner.server to the server's kind, so that thinking is switched off, "
     "or start the server without its reasoning parser."
@@ -68,6 +70,12 @@ def refused_fields(body: Body, complaint: str) -> set[str]:
     if {"max_tokens", "max_completion_tokens"} <= words and "supported" in words:
         fields.add("max_tokens")
     return fields & body.keys()
+
+
+def lower_top_logprobs(body: Body, complaint: str) -> int | None:
+    """The cap that the complaint names, if it is below the request's and still lists an alternative."""
+    found = _TOP_LOGPROBS_CAP.search(complaint[:1000])
+    return int(found[1]) if found and 1 < int(found[1]) < body.get("top_logprobs", 0) else None
 
 
 def without(body: Body, fields: set[str]) -> Body:
@@ -140,6 +148,12 @@ class Completion:
             self.finish_reason = choice.finish_reason or self.finish_reason
             if choice.logprobs and text.content:
                 self.tokens += choice.logprobs.content or []
+
+    @property
+    def broke_off(self) -> bool:
+        """Older Ollama just ends the stream on an error. A whole reply may lack a `finish_reason` too."""
+        is_whole = self.content.strip() and self.content.count("{") <= self.content.count("}")
+        return not (self.finish_reason or self.refusal or is_whole)
 
     def text(self) -> str:
         """The answer, without any thinking that the server left in front of it."""

@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
+from loopback import answering
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.observation import Goal
@@ -166,6 +167,35 @@ def test_fields_that_a_server_refuses_are_left_out_from_then_on(server):
     assert server.requests[-1].body["max_completion_tokens"] == 384
 
 
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "Invalid value for 'top_logprobs': must be less than or equal to 5.",
+        "Invalid 'top_logprobs': integer above maximum value. Expected a value <= 5, but got 20 instead.",
+        "Requested sample logprobs of 20, which is greater than max allowed: 5",
+    ],
+)
+def test_a_cap_on_alternatives_keeps_the_probabilities(server, caplog, complaint):
+    chat = server.chat(refusal(400, complaint), streamed({"no": 0.9, "yes": 0.1}))
+    assert [chat.choose(["?"], ("yes", "no")).probabilities["no"] for _ in range(2)] == pytest.approx([0.9] * 2)
+    assert [request.body["top_logprobs"] for request in server.requests] == [20, 5, 5]
+    assert "min_confidence" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "refused",
+    [
+        refusal(403, "You are not allowed to request logprobs from this model"),
+        refusal(400, "Requested sample logprobs of 20, which is greater than max allowed: 0"),
+    ],
+)
+def test_forbidden_probabilities_are_no_bad_key_and_are_warned_of_once(server, caplog, refused):
+    chat = server.chat(refused, whole("no"))
+    assert [chat.choose(["?"], ("yes", "no")).text for _ in range(2)] == ["no"] * 2
+    assert ["logprobs" in request.body for request in server.requests] == [True, False, False]
+    assert caplog.text.count("reasoner.min_confidence has no effect") == 1
+
+
 OPENING = [{"{\n ": 1}, {' "answer': 1}, {'":': 1}]
 
 
@@ -196,6 +226,7 @@ def test_a_choice_that_is_no_option_is_unreadable(server, text):
     ("answer", "kind", "words"),
     [
         (refusal(401, f"Incorrect API key provided: {KEY[:14]}***"), "dead", "refused the key"),
+        (refusal(403, f"Project of {KEY} does not have access to model m"), "dead", "may use that model"),
         (refusal(404, "The model `m` does not exist."), "dead", "has no model 'm'"),
         (refusal(404, 'model "m" not found, try pulling it first'), "dead", "reasoner.model"),
         (plain({"detail": "Not Found"}, 404), "dead", "ends in /v1"),
@@ -231,6 +262,72 @@ def broken_off(handler):
 def error_in_stream(handler):
     handler.begin(200, "text/event-stream")
     handler.event({"error": {"message": "worker died", "code": 500}})
+
+
+def ollama_fails(*, says_so):
+    """From 0.40.20 it says so. Before that, its error became an empty chunk."""
+
+    def answer(handler):
+        handler.begin(200, "text/event-stream")
+        handler.event({"choices": [{"delta": {"content": '{"verdict": "CONTRA'}, "finish_reason": None}]})
+        error = {"error": {"message": "the runner died", "type": "api_error", "param": None, "code": None}}
+        handler.event(error if says_so else {"choices": [{"delta": {"content": ""}, "finish_reason": None}]})
+
+    return answer
+
+
+@pytest.mark.parametrize(("says_so", "words"), [(True, "the runner died"), (False, "stopped part of the way")])
+def test_an_error_in_ollamas_stream_is_the_servers_and_is_retried(server, says_so, words):
+    error = failure(server.chat(ollama_fails(says_so=says_so), server="ollama"))
+    assert (error.failure, words in str(error), len(server.requests)) == ("dead", True, 4)
+
+
+def test_a_whole_reply_needs_no_finish_reason(server):
+    assert complete(server.chat(streamed(ANSWER, finish=None))).text == ANSWER
+
+
+class Ollama:
+    def __init__(self, context_tokens, shown):
+        self.context_tokens, self.shown, self.lookups = context_tokens, shown, 0
+
+    def __call__(self, request, _body):
+        if request.path == "/v1/chat/completions":
+            return 200, {"choices": [{"message": {"content": ANSWER}, "finish_reason": "stop"}]}
+        if self.shown is None:
+            return 404, b"Not found"
+        if request.path == "/api/show":
+            return 200, self.shown, {"Content-Type": "application/json"}
+        assert request.path == "/api/ps"
+        self.lookups += 1
+        loaded = [
+            {"name": "other:8b", "context_length": 1},
+            {"name": "m:latest", "context_length": self.context_tokens},
+        ]
+        return 200, {"models": loaded}, {"Content-Type": "application/json"}
+
+
+def ask_ollama(address):
+    reasoner = {"backend": "openai", "server": "ollama", "url": f"{address}/v1", "model": "m"}
+    chat = load_chat(Settings().changed({f"reasoner.{key}": value for key, value in reasoner.items()}))
+    return lambda images: chat.stream(["Judge.", *[IMAGE[:9, :9]] * images], {}, 384, lambda _: False).text
+
+
+def test_a_prompt_that_ollama_would_cut_is_refused_until_its_context_is_longer():
+    ollama = Ollama(4096, {"projector_info": {"general.architecture": "clip"}})
+    with answering(ollama) as address:
+        ask = ask_ollama(address)
+        assert (ask(1), ollama.lookups) == (ANSWER, 0)
+        with pytest.raises(ChatError, match=r"context length of 4096.*OLLAMA_CONTEXT_LENGTH") as caught:
+            ask(7)
+        assert caught.value.failure == "dead"
+        ollama.context_tokens = 16384
+        assert (ask(7), ask(7), ollama.lookups) == (ANSWER, ANSWER, 2)
+
+
+@pytest.mark.parametrize("shown", [{}, None], ids=["no projector", "behind a proxy"])
+def test_ollama_is_not_refused_on_a_guess(shown):
+    with answering(Ollama(4096, shown)) as address:
+        assert ask_ollama(address)(7) == ANSWER
 
 
 @pytest.mark.parametrize("fault", [refusal(429, "Slow"), refusal(502, ""), broken_off, error_in_stream, lambda _: None])
