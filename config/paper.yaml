@@ -4,8 +4,9 @@
 #   vllm serve Qwen/Qwen3.8-27B --host 127.0.0.1 --port 8000 --max-model-len 16384 --max-num-seqs 16 --gpu-memory-utilization 0.55
 #   preact-nav sim --profile paper --set policy.checkpoint=RUN/checkpoints/last.pth --out paper-run
 #
-# UrbanNav's authors publish no weights: RUN is your own training run. Cosmos3's guardrail needs
-# `pip install cosmos_guardrail` and access to its gated weights. docs/models.md has more.
+# Install vLLM in a virtual environment of its own. UrbanNav's authors publish no weights: RUN is your own training
+# run. Cosmos3's guardrail needs `pip install cosmos_guardrail`, and access to nvidia/Cosmos-1.0-Guardrail and
+# nvidia/Cosmos-Guardrail1. docs/models.md has more.
 harness:
   mode: paper
   budget: 2
@@ -26,3 +27,6 @@ sandbox:
   guidance: 1.0
   flow_shift: 10.0
   seed: 0
+  # The paper gives neither. These follow NVIDIA's own use of camera poses.
+  translation_scale: 10.0
+  fps: 30

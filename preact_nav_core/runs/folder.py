@@ -24,6 +24,7 @@ _BEFORE_THEY_WERE_SETTINGS: Json = {
     "sim.think_s": 0.0,
     "guard.parallax": False,
 }
+_EARLIER_DEFAULTS: Json = {"sandbox.translation_scale": 1.0, "sandbox.fps": 10}
 _REQUIRED = {
     INFO: {"command", "about", "settings", "models", "packages"},
     DECISIONS: {"episode", "step", "actions_m", "pose"},
@@ -37,6 +38,7 @@ def settings_implied_by(folder: Path) -> Json:
         return {}
     recorded = Run(folder).info["settings"]
     implied = {key: value for key, value in _BEFORE_THEY_WERE_SETTINGS.items() if key not in recorded}
+    implied |= {key: value for key, value in _EARLIER_DEFAULTS.items() if recorded.get(key) == value}
     if "sim.family" not in recorded:
         implied["sim.max_decisions"] = recorded["sim.max_decisions"]  # its default was lower
     if "guard.parallax" not in recorded:

@@ -12,8 +12,8 @@ class SandboxSettings(Section):
     """The hub name or folder of the model that `cosmos3` runs in process."""
     url: str = Field(default="", pattern=r"^(https?://\S+)?$")
     """Address of a vLLM-Omni server for `cosmos3`, ending in `/v1`. Empty: run it in process."""
-    translation_scale: float = Field(default=1.0, gt=0, le=100)
-    """Cosmos3's translation units in one metre. NVIDIA has published no value."""
+    translation_scale: float = Field(default=10.0, gt=0, le=100)
+    """Cosmos3's translation units in one metre. NVIDIA's training code uses 10 for camera poses."""
     resolution: int = 480
     """Cosmos3's resolution tier: 256 or 480."""
     steps: int = Field(default=30, ge=1, le=200)
@@ -22,8 +22,8 @@ class SandboxSettings(Section):
     """Cosmos3's guidance scale. Above 1, each step costs twice as much."""
     flow_shift: float = Field(default=10.0, gt=0, le=100)
     """Shift of Cosmos3's noise schedule."""
-    fps: int = Field(default=10, ge=10, le=30)
-    """Frame rate that Cosmos3 is told the video has. It was trained on 10, 16, 24 and 30."""
+    fps: int = Field(default=30, ge=10, le=30)
+    """Frame rate that Cosmos3 is told the video has. It takes 10, 16, 24 or 30, and NVIDIA's camera example has 30."""
     seed: int = Field(default=0, ge=0, lt=2**31)
     """Cosmos3's seed, the same for every action so that previews differ only by the movement."""
     guardrail: bool = True

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from builders import ORIGIN, action_to, frame, observation
 from cosmos_builders import save_tiny_cosmos
-from diffusers.pipelines.cosmos.pipeline_cosmos3_omni import _ACTION_RESOLUTION_BINS
+from diffusers.pipelines.cosmos.pipeline_cosmos3_omni import _ACTION_RESOLUTION_BINS, Cosmos3OmniPipeline
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -18,7 +18,8 @@ from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Mount
 from preact_nav_core.sandboxes import load_sandbox
 from preact_nav_core.sandboxes.cosmos3 import in_process
-from preact_nav_core.sandboxes.cosmos3.request import camera_steps, canvas
+from preact_nav_core.sandboxes.cosmos3.caption import caption
+from preact_nav_core.sandboxes.cosmos3.request import PROMPT, camera_steps, canvas
 from preact_nav_core.settings import Settings, load_settings
 
 LEVEL = Mount(height_m=1.5)
@@ -83,6 +84,15 @@ def test_a_heading_across_the_rear_takes_the_short_way():
 def test_the_canvases_are_the_pipelines(tier):
     for height, width in _ACTION_RESOLUTION_BINS[str(tier)].values():
         assert canvas((width // 8, height // 8), tier) == (width, height)
+
+
+@pytest.mark.parametrize("fps", [10, 16, 24, 30])
+def test_the_caption_is_the_pipelines(fps):
+    for tier in ("256", "480"):
+        for height, width in _ACTION_RESOLUTION_BINS[tier].values():
+            assert caption(PROMPT, (width, height), 61, fps) == Cosmos3OmniPipeline._build_action_json_prompt(
+                PROMPT, view_point="ego_view", num_frames=61, fps=fps, height=height, width=width
+            )
 
 
 @pytest.fixture(scope="module", params=DEVICES)
@@ -165,7 +175,8 @@ def test_a_server_gets_the_papers_request_and_gives_its_frames(tmp_path):
     assert cv2.imdecode(np.frombuffer(omni.form["input_reference"], np.uint8), cv2.IMREAD_COLOR).shape == (480, 832, 3)
     extra = json.loads(omni.form["extra_params"])
     assert (extra["action_mode"], extra["domain_name"]) == ("forward_dynamics", "camera_pose")
-    assert np.allclose(extra["action"], camera_steps(action_to(1, 3), frame().camera.mount, 1.0))
+    assert np.allclose(extra["action"], camera_steps(action_to(1, 3), frame().camera.mount, 10.0))
+    assert (omni.form["prompt"].decode(), omni.form["fps"]) == (caption(PROMPT, (832, 480), 61, 30), b"30")
 
 
 @pytest.mark.parametrize(

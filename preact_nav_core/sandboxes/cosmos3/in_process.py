@@ -29,7 +29,8 @@ class InProcess:
         if chosen.guardrail and not is_cosmos_guardrail_available():
             raise PreactError(
                 "Cosmos3's guardrail is not installed. Run `pip install cosmos_guardrail` and accept the terms of "
-                "nvidia/Cosmos-1.0-Guardrail on the hub; or, if your use allows it, set sandbox.guardrail=false."
+                "nvidia/Cosmos-1.0-Guardrail and nvidia/Cosmos-Guardrail1 on the hub; or, if your use allows it, "
+                "set sandbox.guardrail=false."
             )
         device, dtype = placement(settings)
         diffusers.utils.logging.disable_progress_bar()
@@ -96,6 +97,6 @@ class InProcess:
 
 def _out_of_memory() -> PreactError:
     return PreactError(
-        "Cosmos3 ran out of GPU memory; Nano needs about 34 GiB. "
+        "Cosmos3 ran out of GPU memory; Nano needs about 34 GiB, and its guardrail about 7 GiB more. "
         "Free some, or serve it from another GPU and set sandbox.url."
     )

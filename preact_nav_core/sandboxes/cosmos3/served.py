@@ -18,6 +18,7 @@ from preact_nav_core.geometry import Floats
 from preact_nav_core.harness.records import PREVIEW_FRAMES
 from preact_nav_core.harness.seams import Progress
 from preact_nav_core.sandboxes.cosmos3 import request
+from preact_nav_core.sandboxes.cosmos3.caption import caption
 from preact_nav_core.settings.sandbox import SandboxSettings
 from preact_nav_core.web import Server
 
@@ -64,14 +65,13 @@ class Served:
         extra = {
             "action_mode": request.MODE,
             "domain_name": request.DOMAIN,
-            "view_point": request.VIEW_POINT,
             "image_size": chosen.resolution,
             "action_chunk_size": len(steps),
             "raw_action_dim": steps.shape[1],
             "action": steps.tolist(),
         }
         return {
-            "prompt": request.PROMPT,
+            "prompt": caption(request.PROMPT, image.size, len(steps) + 1, chosen.fps),
             "size": f"{image.width}x{image.height}",
             "num_frames": len(steps) + 1,
             "fps": chosen.fps,
