@@ -1,7 +1,7 @@
 """Every figure of a benchmark's tables: means, paired differences, and both by route group."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -29,19 +29,37 @@ class Key(NamedTuple):
     group: str = ""
 
 
-class Analysis:
-    """`baseline` is what gains are measured from: by default `policy`, else `blind`, else the first method."""
+def default_baseline(methods: Sequence[str]) -> str:
+    return next(name for name in ("policy", "blind", *methods) if name in methods)
 
-    def __init__(self, results: Sequence[Result], baseline: str = "", *, by_group: bool = True) -> None:
+
+class Analysis:
+    """`baseline` is what gains are measured from: by default `policy`, else `blind`, else the first method.
+
+    A comparison of runs renames its methods. It gives `methods`, from each new name to the old, and its own `pairs`.
+    """
+
+    def __init__(
+        self,
+        results: Sequence[Result],
+        baseline: str = "",
+        *,
+        by_group: bool = True,
+        methods: Mapping[str, str] | None = None,
+        pairs: Sequence[tuple[str, str]] | None = None,
+    ) -> None:
         self.results, self.scores = results, score(results)
-        self.methods = in_order({result.method for result in results})
-        self.baseline = baseline or next(name for name in ("policy", "blind", *self.methods) if name in self.methods)
+        self.own_names = methods or {name: name for name in in_order({result.method for result in results})}
+        self.methods = list(self.own_names)
+        self.baseline = baseline or default_baseline(self.methods)
         if self.baseline not in self.methods:
             raise PreactError(f"No episode has the method '{baseline}'. Choose one of: {', '.join(self.methods)}.")
+        pairs = self._usual_pairs() if pairs is None else pairs
+        self.pairs = [pair for pair in dict.fromkeys(pairs) if pair[0] != pair[1]]
 
         source_of = {result.id: result.source for result in results}
         ids = sorted(source_of)
-        self.sources = len(set(source_of.values()))
+        self.episodes, self.sources = len(ids), len(set(source_of.values()))
         row_of = {name: row for row, name in enumerate(ids)}
         self._values = {method: np.full((len(ids), len(Scores._fields)), np.nan) for method in self.methods}
         self.outcomes: dict[str, Counter[str]] = {method: Counter() for method in self.methods}
@@ -56,12 +74,10 @@ class Analysis:
         estimates = bootstrap([source_of[name] for name in ids], map(self._column, keys))
         self.estimates: dict[Key, Estimate] = dict(zip(keys, estimates, strict=True))
 
-    @property
-    def pairs(self) -> list[tuple[str, str]]:
+    def _usual_pairs(self) -> list[tuple[str, str]]:
         """Each method against the baseline, and `full` against every other method."""
         pairs = [(method, self.baseline) for method in self.methods]
-        pairs += [("full", method) for method in self.methods if "full" in self.methods]
-        return [pair for pair in dict.fromkeys(pairs) if pair[0] != pair[1]]
+        return pairs + [("full", method) for method in self.methods if "full" in self.methods]
 
     def labels(self, partition: str) -> list[str]:
         """The groups of a partition that have episodes."""

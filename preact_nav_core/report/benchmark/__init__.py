@@ -1,4 +1,4 @@
-"""A benchmark's results: the top of report.html, and Markdown, CSV and SVG files in the run's results/ folder."""
+"""A benchmark's results: the top of report.html, and Markdown, CSV, LaTeX and SVG files in its results/ folder."""
 
 from collections.abc import Mapping
 

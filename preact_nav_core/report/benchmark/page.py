@@ -1,11 +1,8 @@
 """Puts a benchmark's tables and figures together."""
 
-import base64
 import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-
-import jinja2
 
 from preact_nav_core.benchmark.analysis import Analysis
 from preact_nav_core.benchmark.methods import METHODS
@@ -13,11 +10,12 @@ from preact_nav_core.benchmark.metrics import Scores
 from preact_nav_core.benchmark.results import Result
 from preact_nav_core.benchmark.tally import Tally
 from preact_nav_core.report.benchmark import costs, plots, scores
+from preact_nav_core.report.benchmark.files import Summary
 from preact_nav_core.report.benchmark.table import Table, TableCell
 from preact_nav_core.runs import EpisodeKey, EpisodeRecord, Run
 from preact_nav_core.runs.records import Json
 
-_CAVEAT = "These scores come from this project's own suites and protocol. They do not reproduce the paper's tables."
+CAVEAT = "These scores come from this project's own suites and protocol. They do not reproduce the paper's tables."
 _FAILURES_LISTED = 200  # for each method
 
 
@@ -34,42 +32,32 @@ def build(run: Run, links: Mapping[EpisodeKey, str], folder: Path) -> str:
     tally = Tally(run.decisions(), ((result.id, result.method) for result in results))
     main = [scores.means(analysis), scores.differences(analysis), scores.by_family(analysis)]
     main += [costs.changes(tally, methods)]
-    main += [costs.effort(tally, methods), _world(lines, methods), _outcomes(analysis)]
+    main += [costs.effort(tally, methods), _world(lines, methods), outcomes(analysis)]
     main += [costs.probes(tally, {result.id: result.source for result in results})]
     more = [scores.by_group(analysis, partition) for partition in ("route", "length", "turning")]
     more += [*costs.latencies(tally, methods), costs.feedback(tally, methods), _about(run, methods)]
     main, more = ([table for table in tables if table.rows] for tables in (main, more))
-    figures = plots.figures(analysis)
-    notices = [_CAVEAT, *_notices(run, analysis, tally)]
+    summary = Summary([CAVEAT, *notices_of(run, analysis, tally)], main, more, plots.figures(analysis))
 
     folder.mkdir(exist_ok=True)
-    for table in (*main, *more, _episodes(lines, analysis, tally)):
-        (folder / f"{table.name}.csv").write_text(table.csv(), encoding="utf-8")
-    for name, (_, svg) in figures.items():
-        (folder / name).write_bytes(svg)
-    parts = ["# Results\n", *(f"{notice}\n" for notice in notices), *(table.markdown() for table in main)]
-    parts += [*(f"![{caption}]({name})\n" for name, (caption, _) in figures.items()), *(t.markdown() for t in more)]
-    (folder / "results.md").write_text("\n".join(parts), encoding="utf-8")
+    summary.write(folder)
+    (folder / "episodes.csv").write_text(_episodes(lines, analysis, tally).csv(), encoding="utf-8")
 
     failures: dict[str, list[Json]] = {method: [] for method in methods}
     for line, scored in zip(lines, analysis.scores, strict=True):
         if not scored.sr:
             failures[line["method"]].append({**line, "ne": scored.ne, "link": links.get((line["id"], line["method"]))})
-    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
-    return environment.get_template("summary.html").render(
-        notices=notices,
-        main=main,
-        more=more,
-        figures=[(caption, base64.b64encode(svg).decode()) for caption, svg in figures.values()],
+    return summary.html(
+        "summary.html",
         failures={name: sorted(failed, key=lambda line: not line["link"]) for name, failed in failures.items()},
         listed=_FAILURES_LISTED,
     )
 
 
-def _notices(run: Run, analysis: Analysis, tally: Tally) -> list[str]:
+def notices_of(run: Run, analysis: Analysis, tally: Tally) -> list[str]:
     notices = []
     planned = run.info["about"].get("episodes", 0)
-    if any(outcomes.total() < planned for outcomes in analysis.outcomes.values()):
+    if any(counts.total() < planned for counts in analysis.outcomes.values()):
         notices.append(f"The run is unfinished: the suite has {planned} episodes. Repeat its command to resume.")
     return notices + [
         f"The VLM was late or dead at {unanswered:.0f} calls of {method}, which affects its scores. "
@@ -79,7 +67,7 @@ def _notices(run: Run, analysis: Analysis, tally: Tally) -> list[str]:
     ]
 
 
-def _outcomes(analysis: Analysis) -> Table:
+def outcomes(analysis: Analysis) -> Table:
     """Why episodes failed."""
     failed: dict[str, list[str]] = {method: [] for method in analysis.methods}
     for result, scored in zip(analysis.results, analysis.scores, strict=True):

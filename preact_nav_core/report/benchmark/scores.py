@@ -1,12 +1,22 @@
-"""The tables that need only `episodes.jsonl`: the paper's tables 1 to 4 and 9, and the data of its figure 3."""
+"""The tables that need no decisions: the paper's tables 1 to 4 and 9, and the data of its figure 3."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from preact_nav_core.benchmark.analysis import GROUP_METRICS, Analysis, Key
+from preact_nav_core.benchmark.comparison import NamedRun, differing
 from preact_nav_core.benchmark.metrics import METRICS
 from preact_nav_core.benchmark.statistics import REPLICATES
 from preact_nav_core.harness.episode import SUCCESS_RADIUS_M
 from preact_nav_core.report.benchmark.table import Table, TableCell
+
+_LONGEST_VALUE = 60
+
+
+def upper_bounds(analysis: Analysis) -> str:
+    """For the end of every note and caption, as a table or a figure may be shown alone."""
+    has_oracle = any("oracle" in name for name in analysis.own_names.values())
+    return " An oracle reads the simulator's truth, so its figures are upper bounds." if has_oracle else ""
 
 
 def means(analysis: Analysis) -> Table:
@@ -17,9 +27,20 @@ def means(analysis: Analysis) -> Table:
         rows.append([method, outcomes.total(), *(each.mean for each in estimates)])
         rows[-1] += [analysis.collisions[method], outcomes["error"]]
     note = f"NE is in metres and the other metrics are percentages. Success is a stop within {SUCCESS_RADIUS_M:g} m."
-    if len({outcomes.total() for outcomes in analysis.outcomes.values()}) > 1:
+    if len(analysis.results) < analysis.episodes * len(analysis.methods):
         note += " The methods did not all run the same episodes, so compare them by the paired differences."
+    note += upper_bounds(analysis)
     return Table("scores", "Scores", note, ["Method", "Episodes", *METRICS.values(), "Collisions", "Errors"], rows)
+
+
+def what_differs(runs: Sequence[NamedRun]) -> Table:
+    records = [{**run.folder.info["about"], **run.settings} if run.folder else {} for run in runs]
+    rows: list[list[TableCell]] = [
+        [key, *(f"{record.get(key, 'not recorded')!s:.{_LONGEST_VALUE}}" for record in records)]
+        for key in differing(records)
+    ]
+    note = "Only suites and settings that the runs recorded are compared."
+    return Table("what_differs", "What differs between the runs", note, ["Name", *(run.name for run in runs)], rows)
 
 
 def by_family(analysis: Analysis) -> Table:
@@ -33,7 +54,8 @@ def by_family(analysis: Analysis) -> Table:
         told = [counts[ending] for ending in ("right", "stopped", "not_found", "ambiguous")]
         rows.append([method, family, counts.total(), *told, counts.total() - sum(told)])
     header = ["Method", "Family", "Episodes", "Right", "Wrong arrival", "Not found", "Ambiguous", "Other"]
-    return Table("families", "Families of goals", "For an absent goal, not_found is right.", header, rows)
+    note = f"For an absent goal, not_found is right.{upper_bounds(analysis)}"
+    return Table("families", "Families of goals", note, header, rows)
 
 
 def differences(analysis: Analysis) -> Table:
@@ -46,6 +68,7 @@ def differences(analysis: Analysis) -> Table:
         if analysis.sources > 1
         else "All episodes come from one source, so there are no intervals."
     )
+    note += upper_bounds(analysis)
     return Table("differences", "Paired differences", note, ["Method", "Minus", "Pairs", *METRICS.values()], rows)
 
 
@@ -66,4 +89,5 @@ def by_group(analysis: Analysis, partition: str) -> Table:
             ]
             rows.append([method, versus, group, gains[0].n, *levels, *gains])
     header = ["Method", "Minus", column, "Pairs", "SR", "Its SR", "SPL", "Its SPL", "ΔSR", "ΔSPL", "ΔNE"]
-    return Table(f"by_{partition}", title, "Groups depend on the reference route alone.", header, rows)
+    note = f"Groups depend on the reference route alone.{upper_bounds(analysis)}"
+    return Table(f"by_{partition}", title, note, header, rows)

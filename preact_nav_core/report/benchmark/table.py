@@ -21,12 +21,17 @@ class Table:
     rows: Sequence[Sequence[TableCell]]
 
     @property
+    def is_text(self) -> list[bool]:
+        """For each column. The others hold numbers."""
+        return [isinstance(cell, str) for cell in self.rows[0]]
+
+    @property
     def text_rows(self) -> list[list[str]]:
         return [[_text(cell) for cell in row] for row in self.rows]
 
     def markdown(self) -> str:
         """Padded, so that it also reads well in a terminal."""
-        header, *rows = ([_inert(cell) for cell in row] for row in (self.header, *self.text_rows))
+        header, *rows = ([inert(cell) for cell in row] for row in (self.header, *self.text_rows))
         widths = [max(3, *map(len, column)) for column in zip(header, *rows, strict=True)]
         lines = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in (header, ["-" * n for n in widths], *rows)]
         return "\n".join([f"## {self.title}", "", *lines, "", self.note, ""])
@@ -38,7 +43,7 @@ class Table:
             header += [name, f"{name} low", f"{name} high"] if isinstance(cell, Estimate) else [name]
         file = io.StringIO()
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(header)
+        writer.writerow(map(_spreadsheet_value, header))
         for row in self.rows:
             values = [value for cell in row for value in (cell[1:] if isinstance(cell, Estimate) else [cell])]
             writer.writerow(map(_spreadsheet_value, values))
@@ -57,7 +62,7 @@ def _number(value: float, digits: int) -> str:
     return "n/a" if math.isnan(value) else f"{round(value, digits) + 0.0:.{digits}f}"
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Names come from users' files: they must not become markup, links or terminal codes."""
     printable = "".join(character if character.isprintable() else " " for character in text)
     return re.sub(r"[\\|<>*`]|\](?=[(\[])", r"\\\g<0>", printable)
