@@ -7,7 +7,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -41,21 +41,29 @@ def robot(out: Path, nodes: Sequence[str] = ROBOT_NODES, *, live: bool = False) 
 
 
 def sim(out: Path, seed: int = DEMO_SEED, goal: str = "", *, live: bool = False) -> list[NodeSpec]:
-    return [
+    return _with_own_transforms(
         NodeSpec("sim", {"seed": seed, "goal": goal}),
         NodeSpec("follower"),
         NodeSpec("harness", {"harness.waits_at_roads": False}, _SCORED),
         *_helpers(out, "up sim", live, seed=seed),
-    ]
+    )
 
 
 def replay(out: Path, suite: str, *, live: bool = False) -> list[NodeSpec]:
     """A recording has no wheels, so `bag_replay` takes the follower's place as well as the robot's."""
-    return [
+    if not suite:
+        raise PreactError("There is nothing to replay. Name a recording or a suite, as in suite:=my_bag.")
+    return _with_own_transforms(
         NodeSpec("bag_replay", {"suite": suite}),
         NodeSpec("harness", {"ros.offline": True}, _SCORED),
         *_helpers(out, "up replay", live, suite=suite),
-    ]
+    )
+
+
+def _with_own_transforms(*specs: NodeSpec) -> list[NodeSpec]:
+    """A namespace does not cover /tf, where a real robot on this computer would place the camera and the map."""
+    own = {"/tf": "tf", "/tf_static": "tf_static"}
+    return [replace(spec, remappings={**spec.remappings, **own}) for spec in specs]
 
 
 def _helpers(out: Path, command: str, live: bool, **about: object) -> list[NodeSpec]:

@@ -41,6 +41,12 @@ def flag(values: Values, name: str) -> bool:
     return word in ("true", "1")
 
 
+def whole_number(values: Values, name: str) -> int:
+    if not values[name].strip().isdecimal():
+        raise ValueError(f"The launch argument {name}:={values[name]} must be a whole number, such as 3.")
+    return int(values[name])
+
+
 def describe(
     graph: Callable[[Path, Values], Sequence[NodeSpec]], own: Arguments, environment: Values | None = None
 ) -> Any:

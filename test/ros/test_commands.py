@@ -277,6 +277,16 @@ def test_the_shadow_argument_never_drives_whatever_the_parameter_file_says(launc
             assert rig.stays_still()
 
 
+def test_the_remaps_argument_renames_topics_but_cannot_make_a_shadow_run_drive(launch):
+    with Rig(None, nodes=()) as rig:
+        remaps = f"remaps:=/{rig.namespace}/cmd_vel:=cmd_vel, follower/status:=elsewhere"
+        heard = []
+        rig.node.create_subscription(type(rig.status), "elsewhere", lambda each: heard.append(each), 1)
+        with launch(rig, "nodes:=follower", "shadow:=true", remaps, sections={"/**/follower": {"shadow": False}}):
+            until(lambda: rig.robot.send_path([(0, 0), (9, 0)]) and heard and heard[-1].has_path)
+            assert rig.stays_still()
+
+
 def test_a_used_run_folder_ends_the_launch(tmp_path, launch):
     (tmp_path / "run").mkdir()
     (tmp_path / "run/run.json").touch()
