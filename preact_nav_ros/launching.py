@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ament_index_python import get_package_share_path
+from ament_index_python import get_package_prefix, get_package_share_path
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
@@ -72,6 +72,9 @@ def describe(
 
 
 def _node(spec: NodeSpec, values: Values, environment: Values | None) -> Any:
+    # Found now: launch would leave behind the nodes that it has begun to start.
+    if not Path(get_package_prefix("preact_nav"), "lib/preact_nav", spec.name).is_file():
+        raise FileNotFoundError(f"The {spec.name} node is not installed. Run `make setup` or `colcon build` again.")
     # An argument left at its default must not undo the profile or the parameter file.
     changed: dict[str, object] = {name: True for name in ("use_sim_time", "shadow") if flag(values, name)}
     changed |= {} if flag(values, "autostart") else {"ros.autostart": False}
