@@ -1,0 +1,7 @@
+"""Gazebo, a robot in it, the bridge and the nodes that drive it, on loopback. `--show-args` lists the arguments."""
+
+from preact_nav_ros.gazebo_launching import describe_gazebo
+
+
+def generate_launch_description():
+    return describe_gazebo()
