@@ -37,7 +37,8 @@ _SETTLE_S, _PLACING_S = 1.0, 3.0  # simulated, so that a slow or paused Gazebo c
 _LOST_S = 30.0  # on the wall clock: longer than DDS takes to find a process again
 _PLACED_M, _PLACED_RAD = 0.2, 0.1
 _PATH_STEP_M = 0.05  # a robot that stands still trembles, which must not add to its path
-_JUMP_M, _JUMPS = 100.0, 20  # far beyond watchdog.max_jump_m, and often, as odometry is read best-effort
+_JUMP_M, _JUMP_BACK_S = 100.0, 2  # far beyond watchdog.max_jump_m
+_JUMPS = 20  # odometry is read best-effort, so one could be lost
 
 
 class RefereeNode(ManagedNode):
@@ -142,9 +143,11 @@ class RefereeNode(ManagedNode):
 
     def _make_odometry_jump(self) -> Waits:
         """The wheels did not turn, so the nodes would keep the last goal's ground and places. A jump voids them."""
+        far = copy.deepcopy(self._odometry.last)
+        far.pose.pose.position.x += _JUMP_M
+        # A pose that is only a little older than a node's newest would be dropped as late.
+        far.header.stamp.sec = max(far.header.stamp.sec - _JUMP_BACK_S, 0)
         for _ in range(_JUMPS):
-            far = copy.deepcopy(self._odometry.last)
-            far.pose.pose.position.x += _JUMP_M
             self._jump.publish(far)
             yield
         yield from self._simulated(_SETTLE_S)

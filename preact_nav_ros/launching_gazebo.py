@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ament_index_python import PackageNotFoundError, get_package_share_path
-from launch.actions import IncludeLaunchDescription, OpaqueFunction, Shutdown
+from launch.actions import GroupAction, IncludeLaunchDescription, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 
 from preact_nav_ros import graphs
@@ -75,10 +75,12 @@ def _referee(out: Path, values: Values) -> list[graphs.NodeSpec]:
 def _simulator(values: Values, environment: Values) -> list[Any]:
     placed = {"namespace": values["namespace"] or None, "additional_env": environment, "output": "screen"}
     options = ["-r", "-s", "--headless-rendering"] if flag(values, "headless") else ["-r"]
-    gazebo = IncludeLaunchDescription(
-        str(get_package_share_path("ros_gz_sim") / "launch/gz_sim.launch.py"),
-        # ros_gz_sim hands these to a shell.
-        launch_arguments=[("gz_args", shlex.join([*options, str(_file(values, "world"))])), ("on_exit_shutdown", "true")],
+    arguments = {"gz_args": shlex.join([*options, str(_file(values, "world"))]), "on_exit_shutdown": "true"}
+    source = str(get_package_share_path("ros_gz_sim") / "launch/gz_sim.launch.py")
+    # ros_gz_sim starts Gazebo in a shell. Without `exec` the shell gets the launch's signals, and Gazebo outlives it.
+    gazebo = GroupAction(
+        [IncludeLaunchDescription(source, launch_arguments=arguments.items())],
+        launch_configurations={"launch-prefix": "exec"},
     )
     bridge = Node(
         package="ros_gz_bridge",
