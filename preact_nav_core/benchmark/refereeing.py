@@ -10,10 +10,12 @@ import numpy as np
 from preact_nav_core.benchmark.goal_list import ListedGoal
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Floats, length_m
+from preact_nav_core.geometry.paths import cumulative_length_m
 from preact_nav_core.harness.episode import SUCCESS_RADIUS_M, has_visited
 
 SCORES_FILE = "scores.jsonl"
 _NEW_CONTACT_S = 1.0  # a robot that scrapes along a wall touches it on and off
+_FALL_M, _FALL_WITHIN_M = 0.06, 0.3  # half a kerb, and over twice as steep as a ramp's 1:12
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Score:
     reached: bool
     false_arrival: bool
     contacts: int | None  # None without a bumper
+    fell: bool  # down a kerb, which a bumper does not feel
     distance_m: float | None  # None for an absent goal
     path_length_m: float
     duration_s: float
@@ -44,19 +47,21 @@ class Score:
 
     @property
     def passed(self) -> bool:
-        return self.reached and not self.contacts
+        return self.reached and not (self.contacts or self.fell)
 
     def line(self) -> str:
         verdict = "reached" if self.reached else "FALSE ARRIVAL" if self.false_arrival else "missed"
         where = "absent" if self.distance_m is None else f"{self.distance_m:.1f} m from the goal"
         facts = f"{where}, {self.path_length_m:.1f} m driven, {self.decisions} decisions, {_contacts(self.contacts)}"
-        return f"{self.id}: {verdict} ({self.outcome}), {facts}. {self.reason}".strip()
+        fall = ", FELL" if self.fell else ""
+        return f"{self.id}: {verdict} ({self.outcome}), {facts}{fall}. {self.reason}".strip()
 
 
 def judge(
-    goal: ListedGoal, claim: Claim, path_m: Floats, duration_s: float, touches_s: Sequence[float] | None
+    goal: ListedGoal, claim: Claim, track_m: Floats, duration_s: float, touches_s: Sequence[float] | None
 ) -> Score:
-    """`touches_s` are the moments at which the bumper reported a contact, or None if there is no bumper."""
+    """`track_m` holds (x, y, z). `touches_s` are the moments at which the bumper was pressed, or None without one."""
+    path_m = track_m[:, :2]
     distance_m = goal.distance_m(path_m[-1])
     is_there = distance_m is not None and distance_m <= SUCCESS_RADIUS_M
     claims_arrival = claim.outcome == "stopped"
@@ -73,6 +78,7 @@ def judge(
         reached=reached,
         false_arrival=claims_arrival and not is_there,
         contacts=None if touches_s is None else int((np.diff([-np.inf, *touches_s]) > _NEW_CONTACT_S).sum()),
+        fell=_has_fallen(track_m),
         distance_m=None if distance_m is None else round(distance_m, 3),
         path_length_m=round(length_m(path_m), 3),
         duration_s=round(duration_s, 2),
@@ -82,6 +88,11 @@ def judge(
         episode=claim.episode,
         path_m=path_m.round(2).tolist(),
     )
+
+
+def _has_fallen(track_m: Floats) -> bool:
+    along_m, heights_m = cumulative_length_m(track_m[:, :2]), track_m[:, 2]
+    return bool((heights_m - np.interp(along_m + _FALL_WITHIN_M, along_m, heights_m) > _FALL_M).any())
 
 
 class ScoreSheet:
@@ -105,7 +116,8 @@ class ScoreSheet:
         return (
             f"Reached {sum(score.reached for score in scores)} of {len(scores)}. "
             f"False arrivals: {sum(score.false_arrival for score in scores)}. "
-            f"Contacts: {sum(counts) if counts else 'not measured'}. The scores are in {self.file}."
+            f"Contacts: {sum(counts) if counts else 'not measured'}. "
+            f"Falls: {sum(score.fell for score in scores)}. The scores are in {self.file}."
         )
 
 

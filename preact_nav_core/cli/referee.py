@@ -17,7 +17,7 @@ def referee(
     wait: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for the graph.")] = 120,
     check: Annotated[bool, typer.Option("--check", help="Only read the file, and list its goals.")] = False,
 ) -> None:
-    """Score goals in Gazebo by the true pose. Exits 0 if a running graph reaches them all without contact."""
+    """Score goals in Gazebo by the true pose. Exits 0 if a running graph reaches them all unharmed."""
     from preact_nav_core.benchmark.goal_list import read_goal_list
     from preact_nav_core.errors import PreactError
     from preact_nav_core.settings import Settings

@@ -62,7 +62,8 @@ class RefereeNode(ManagedNode):
         self._truth = subscribe(self, Odometry, "true_pose", self._on_true_pose, BEST_EFFORT)
         self._bumper = subscribe(self, Bool, "bumper", self._on_bumper, BEST_EFFORT)
         self._pose, self._stamp_s = Pose(), math.nan
-        self._path: list[Pose] = []
+        self._at_m = (0.0, 0.0, 0.0)
+        self._track_m: list[tuple[float, float, float]] = []
         self._touches_s: list[float] = []
         self._handle: Any = None
         self._work_left: Waits | None = None
@@ -97,13 +98,13 @@ class RefereeNode(ManagedNode):
             yield from self._put_at_start(service, listed.robot, goal)
             yield from self._make_odometry_jump()
             yield from self._until_ready()
-            self._path, self._touches_s, began_s = [self._pose], [], self._stamp_s
+            self._track_m, self._touches_s, began_s = [self._at_m], [], self._stamp_s
             claim = yield from self._pursue(goal, goal.max_decisions or listed.max_decisions)
             duration_s = self._stamp_s - began_s
             yield from self._simulated(_SETTLE_S)  # it is judged where it comes to rest
-            path_m = np.array([pose.position_m for pose in (*self._path, self._pose)])
+            track_m = np.array([*self._track_m, self._at_m])
             touches_s = self._touches_s if self._bumper.get_publisher_count() else None
-            sheet.add(judge(goal, claim, path_m, duration_s, touches_s))
+            sheet.add(judge(goal, claim, track_m, duration_s, touches_s))
             print(sheet.scores[-1].line(), flush=True)
         print(sheet.summary(), flush=True)
         self._work_left = None
@@ -210,8 +211,9 @@ class RefereeNode(ManagedNode):
 
     def _on_true_pose(self, message: Any) -> None:
         self._pose, self._stamp_s = pose_from(message), stamp_of(message)
-        if self._path and self._path[-1].distance_to(self._pose.position_m) >= _PATH_STEP_M:
-            self._path.append(self._pose)
+        self._at_m = self._pose.x_m, self._pose.y_m, message.pose.pose.position.z
+        if self._track_m and math.dist(self._track_m[-1], self._at_m) >= _PATH_STEP_M:
+            self._track_m.append(self._at_m)
 
     def _on_bumper(self, message: Any) -> None:
         if message.data:

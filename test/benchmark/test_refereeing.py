@@ -25,7 +25,8 @@ L_SHAPE = [[10, 0], [30, 0], [30, 20], [28, 20], [28, 2], [10, 2]]
 
 def scored(outcome, path_m, touches_s=(), **where):
     goal = ListedGoal(id="a", text="the gate", start={"x_m": 0, "y_m": 0}, **where)
-    return judge(goal, Claim(outcome, "", 3, "a-1"), np.array(path_m, float), 20.0, touches_s)
+    track_m = np.array([[*point_m, 0.0][:3] for point_m in path_m])
+    return judge(goal, Claim(outcome, "", 3, "a-1"), track_m, 20.0, touches_s)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +71,12 @@ def test_a_route_must_be_taken():
 def test_touches_close_in_time_are_one_contact(touches_s, contacts):
     score = scored("stopped", [[0, 0], [9, 0]], touches_s, point_m=[9, 0])
     assert (score.contacts, score.passed) == (contacts, not contacts)
+
+
+@pytest.mark.parametrize(("run_m", "fell"), [(0.1, True), (1.44, False)])
+def test_going_down_a_kerb_fails_the_goal_and_a_ramp_does_not(run_m, fell):
+    score = scored("stopped", [[0, 0, 0], [4, 0, 0], [4 + run_m, 0, -0.12], [9, 0, -0.12]], point_m=[9, 0])
+    assert (score.fell, "FELL" in score.line(), score.passed) == (fell, fell, not fell)
 
 
 def test_earlier_scores_are_never_mixed_with_new_ones(tmp_path):

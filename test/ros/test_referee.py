@@ -77,6 +77,20 @@ def goal(name, text, x_m=0, yaw_deg=0, **rest):
     return {"id": name, "text": text, "start": {"x_m": x_m, "y_m": 0, "yaw_deg": yaw_deg}, **rest}
 
 
+def test_a_wait_at_a_road_ends_the_goal_unless_it_may_cross(tmp_path):
+    head = next(pair for pair in small_models() if "surface_head" in pair).partition("=")[2]
+    np.savez(tmp_path / "crossing.npz", weights=np.load(head)["weights"], bias=[0, 9.0, 0, 0])
+    with Rig(tmp_path / "run", (*SCRIPTED, f"perception.surface_head={tmp_path / 'crossing.npz'}")) as rig:
+        rig.client.wait_until_ready()
+        _, said, scores = Yard(rig, tmp_path).run(
+            tmp_path,
+            goal("waits", "the far door", absent=True),
+            goal("crosses", "the far door", absent=True, may_cross=True),
+            max_decisions=2,
+        )
+    assert [score["outcome"] for score in scores] == ["waited_at_road", "out_of_decisions"], said
+
+
 @pytest.fixture(scope="module")
 def yard(tmp_path_factory):
     with Rig(tmp_path_factory.mktemp("run"), (*SCRIPTED, "guard.range_source=scan")) as rig:
@@ -128,16 +142,3 @@ def test_ctrl_c_cancels_the_goal(yard, tmp_path):
         process.send_signal(signal.SIGINT)
         assert process.wait(PATIENCE_S) == 128 + signal.SIGINT
     yard.rig.wait_for_stop("goal_ended")
-
-
-def test_a_wait_at_a_road_ends_the_goal_unless_it_may_cross(tmp_path):
-    head = next(pair for pair in small_models() if "surface_head" in pair).partition("=")[2]
-    np.savez(tmp_path / "crossing.npz", weights=np.load(head)["weights"], bias=[0, 9.0, 0, 0])
-    with Rig(tmp_path / "run", (*SCRIPTED, f"perception.surface_head={tmp_path / 'crossing.npz'}")) as rig:
-        _, said, scores = Yard(rig, tmp_path).run(
-            tmp_path,
-            goal("waits", "the far door", absent=True),
-            goal("crosses", "the far door", absent=True, may_cross=True),
-            max_decisions=2,
-        )
-    assert [score["outcome"] for score in scores] == ["waited_at_road", "out_of_decisions"], said
