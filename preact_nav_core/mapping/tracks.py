@@ -25,6 +25,7 @@ _DOUBT, _DOUBT_WEIGHT = -2.0, 0.15  # where a place starts
 _MAY_MATCH = -1.0  # a poorer detection is of something else, so it must not move the place
 _STRONGEST = 5.0
 _WRONG_GUESS = 3.0
+_LESS_THAN_A_SIGN = 0.5
 _READ_AGAIN, _READ_OTHERWISE = 0.4, 2.0
 # Weights of views:
 _BEST_VIEW_M = (3.0, 7.0)  # nearer, only a part is in view; farther, it is too small
@@ -52,7 +53,8 @@ class Track:
     remembered: bool = False  # it has not been seen since the step began, and may be gone
     deferred: bool = False  # until a place that fits as well has been looked at
     is_wide: bool = True
-    readings: dict[float, float] = field(default_factory=dict)  # the best fit of its signs in each frame, by its stamp
+    # The best fit of its signs, or of its whole front, in each frame, by its stamp.
+    readings: dict[float, float] = field(default_factory=dict)
     read_otherwise: set[float] = field(default_factory=set)  # the stamps at which it showed another number
     guesses: deque[Fix] = field(default_factory=lambda: deque(maxlen=_MOST_GUESSES))
     ends_m: tuple[Floats, ...] = ()  # of the measured points that match, the two that are farthest apart
@@ -133,6 +135,8 @@ class Track:
         else:
             self.evidence += weight * log_odds
             self.weight += weight
+        if detection.shows_the_whole:
+            self.readings[stamp_s] = log_odds - _LESS_THAN_A_SIGN
         self.views += 1
         self.stamp_s = stamp_s
         self.remembered &= log_odds <= 0

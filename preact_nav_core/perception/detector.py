@@ -21,13 +21,14 @@ from preact_nav_core.perception.shots import Shot, Spot, range_of
 from preact_nav_core.perception.signs import Read, detections_of, fit_of, read_signs
 from preact_nav_core.perception.spots import SCENE_COLUMNS, THING_M, band_of, in_plain_view, standing_out
 from preact_nav_core.perception.trades import fronts_of
-from preact_nav_core.perception.vocabulary import Synonyms
+from preact_nav_core.perception.vocabulary import PREMISES, Synonyms
 
 if TYPE_CHECKING:
     from preact_nav_core.perception.siglip import Embedder
 
 _IN_DOUBT = (-3.0, 3.0)  # log odds
 _CUT_OFF_SHARE = 0.6  # that is in view, of a thing whose box meets the edge of the picture
+_BUILDING_M = 7.0  # holds a front with its sign and its roof
 _RECALLED_VIEWS = 6
 _MOST_CAUGHT_UP = 24  # earlier views on which a network is run for the first time, while the robot waits
 
@@ -88,7 +89,7 @@ class Detector:
             return _Sought(None, [], wanted, is_wide=not wanted.number)
         is_wide = is_building(self._embedder, wanted.kind)
         on_signs = wanted if is_wide and wanted.subject == wanted.kind and not wanted.has_looks else None
-        match = WordMatch(self._embedder, wanted, self._rivals)
+        match = WordMatch(self._embedder, wanted, self._rivals, PREMISES if is_wide else ())
         return _Sought(None, [match], on_signs, is_wide, None if is_wide else _Object(wanted, match))
 
     def _spots(self, thing: _Sought, view: View, shot: Shot | None = None) -> list[Spot]:
@@ -107,6 +108,10 @@ class Detector:
         if wanted := thing.on_signs:
             read = detections_of(shot, signs, wanted)
             found += [each for each in read if not self._objects.is_on_a_vehicle(each, view, shot, wanted)]
+        # Only as a last resort: so wide a view of one shop shows its neighbour too.
+        if thing.is_wide and spots and all(each.log_odds <= 0 for each in found):
+            whole = self._stand_back(shot, spots[0], thing)
+            found = [whole] if whole and whole.log_odds > 0 else found
         return [replace(each, other=thing.other, is_wide=thing.is_wide) for each in found]
 
     def _look_closer(self, shot: Shot, spot: Spot, thing: _Sought) -> Detection | None:
@@ -121,6 +126,14 @@ class Detector:
         detection = shot.detection(spot.position_m, range_of(spot, shot.camera, shot.has_depth), area, log_odds)
         most = _CUT_OFF_SHARE if spot.box and spot.box.is_cut_off else 1.0
         return replace(detection, share_in_view=min(share_in_view(shot.camera, spot), most))
+
+    def _stand_back(self, shot: Shot, spot: Spot, thing: _Sought) -> Detection | None:
+        if not (area := window(shot.camera, spot.position_m, _BUILDING_M)):
+            return None
+        [crop] = self._embedder.crops([shot.rgb[area]])
+        log_odds = float(np.mean([match.log_odds(crop) for match in thing.matches]))
+        detection = shot.detection(spot.position_m, range_of(spot, shot.camera, shot.has_depth), area, log_odds)
+        return replace(detection, shows_the_whole=True)
 
     def _judge_box(self, shot: Shot, spot: Spot, box: Box, match: WordMatch) -> float:
         """What could end the trip must beat its rivals clearly, in the mean of two pictures, which is surer."""

@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 
 from preact_nav_core.geometry import Floats, Image
 from preact_nav_core.perception.appearance import Appearance
-from preact_nav_core.perception.vocabulary import BUILDINGS, GENERALITIES, OBJECTS, Synonyms
+from preact_nav_core.perception.vocabulary import BUILDINGS, GENERALITIES, OBJECTS, Synonyms, first_names
 
 if TYPE_CHECKING:
     from preact_nav_core.perception.siglip import Embedder
@@ -35,7 +35,9 @@ class Match(Protocol):
 
 
 class WordMatch:
-    def __init__(self, embedder: "Embedder", wanted: Appearance, rivals: Sequence[Synonyms]) -> None:
+    def __init__(
+        self, embedder: "Embedder", wanted: Appearance, rivals: Sequence[Synonyms], premises: Sequence[Synonyms] = ()
+    ) -> None:
         contrasted = (phrase for contrast in wanted.contrasts for side in contrast for phrase in side)
         phrases = tuple(dict.fromkeys((wanted.subject, wanted.kind, *contrasted)))
         embeddings = dict(zip(phrases, embedder.things(phrases), strict=True))
@@ -43,7 +45,10 @@ class WordMatch:
         def scaled(some: tuple[str, ...]) -> Floats:
             return np.asarray(embedder.scale * np.array([embeddings[phrase] for phrase in some]))
 
-        street = embedder.vocabulary(tuple(names[0] for names in rivals))
+        if wanted.kind in (*BUILDINGS, *GENERALITIES):
+            premises = ()  # any of them would do
+        street = np.vstack([embedder.vocabulary(first_names(each)) for each in (rivals, premises) if each])
+        rivals = [*rivals, *premises]
         words = set(wanted.kind.split())
         shares_a_word = np.array([not words.isdisjoint(names[0].split()) for names in rivals])
         likeness = street @ embeddings[wanted.kind] - _SHARED_WORD * shares_a_word

@@ -35,6 +35,7 @@ class Detection:
     text: str = ""  # of the sign, if it was found by one
     is_wide: bool = True  # it is a building, or may be
     share_in_view: float = 1.0
+    shows_the_whole: bool = False  # of a building, which a nearer view of a part cannot gainsay
 
     @property
     def local_m(self) -> Floats:

@@ -17,7 +17,7 @@ from preact_nav_core.perception.objects import FEET_PIXELS, ObjectFinder, with_f
 from preact_nav_core.perception.ranges import view_of
 from preact_nav_core.perception.roads import without_road
 from preact_nav_core.perception.surfaces import Patches, patches_of
-from preact_nav_core.perception.vocabulary import BUILDINGS, OBJECTS, rivals
+from preact_nav_core.perception.vocabulary import BUILDINGS, OBJECTS, PREMISES, first_names, rivals
 from preact_nav_core.settings import Settings
 
 
@@ -33,11 +33,8 @@ class Perceiver:
     def load(self) -> None:
         """Load the networks now, and not during the first decision."""
         if not self._unread:
-            for words in (
-                tuple(names[0] for names in rivals(self._settings.perception.labels_from)),
-                BUILDINGS,
-                OBJECTS,
-            ):
+            street = first_names(rivals(self._settings.perception.labels_from))
+            for words in (street, first_names(PREMISES), BUILDINGS, OBJECTS):
                 self._networks.embedder().vocabulary(words)
             self._networks.known_things()
             self._networks.any_things()

@@ -1,5 +1,6 @@
 """The words that SigLIP is asked about, whatever the goal."""
 
+from collections.abc import Iterable
 from functools import cache
 
 # A match counts only if the goal fits better than what lies behind any thing, and than words that fit nearly any.
@@ -15,6 +16,16 @@ GENERALITIES = ("shop", "shop front", "store window", "machine", "box", "cabinet
 BUILDINGS = ("shop", "restaurant", "building", "office", "store", "business premises")
 OBJECTS = ("object", "machine", "street furniture", "box", "vehicle", "door", "person", "pole", "tree", "sign")
 
+# What else a building may be. Without these, any civic building is the police station, as nothing fits it better.
+PREMISES = tuple(tuple(names.split(", ")) for names in (
+    "post office", "police station", "fire station", "petrol station, gas station, filling station, service station",
+    "railway station, train station, station", "school", "hospital, clinic", "town hall, city hall", "museum", "bank",
+    "hotel", "office block, office building, office", "warehouse, factory", "garage, workshop",
+    "apartment building, block of flats, apartment block", "supermarket, grocery store, grocery, convenience store",
+    "pharmacy, chemist, drugstore", "cafe, coffee shop", "fast food restaurant, takeaway, burger restaurant, diner",
+    "pub, bar", "hair salon, hairdresser, salon, barber", "clothes shop, clothing store, boutique",
+))  # fmt: skip
+
 _IMAGENET_CLASSES, _IMAGENET_ARTEFACTS = 1000, slice(398, 921)  # the rest are animals, food and landscapes
 
 Synonyms = tuple[str, ...]
@@ -29,3 +40,7 @@ def rivals(labels_from: str) -> tuple[Synonyms, ...]:
     if len(labels) == _IMAGENET_CLASSES:
         labels = labels[_IMAGENET_ARTEFACTS]
     return tuple(tuple(label.lower().split(", ")) for label in (*SCENERY, *GENERALITIES, *labels))
+
+
+def first_names(things: Iterable[Synonyms]) -> tuple[str, ...]:
+    return tuple(names[0] for names in things)
