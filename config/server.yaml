@@ -1,4 +1,4 @@
-# A strong VLM on a server reviews every action, and measurement can veto it. Start the server first:
+# A strong VLM on a server chooses where to go, and measurement can veto it. Start the server first:
 #
 #   vllm serve Qwen/Qwen3.8-27B --host 127.0.0.1 --port 8000 --max-model-len 16384 --max-num-seqs 16
 #
@@ -13,6 +13,6 @@ reasoner:
   server: vllm
   url: http://127.0.0.1:8000/v1
   model: Qwen/Qwen3.8-27B
-  review_all: true
+  role: lead
 sandbox:
   name: reprojection

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from preact_nav_core.harness.loop import Parts
-from preact_nav_core.harness.seams import Policy, Reasoner, Sandbox
+from preact_nav_core.harness.seams import Leader, Policy, Reasoner, Sandbox
 from preact_nav_core.language import Instruction, read_instruction
 from preact_nav_core.mapping import Map
 from preact_nav_core.perception.perceiver import Perceiver
@@ -12,6 +12,7 @@ from preact_nav_core.planning.abilities import as_followed
 from preact_nav_core.plugins import build
 from preact_nav_core.policies import load_policy
 from preact_nav_core.reasoners.grounded import GroundedReasoner
+from preact_nav_core.reasoners.leader import PointingLeader
 from preact_nav_core.reasoners.paper import PaperReasoner
 from preact_nav_core.sandboxes import load_sandbox
 from preact_nav_core.settings import Settings
@@ -25,22 +26,41 @@ def load_parts(
     policy: Policy | None = None,
     sandbox: Sandbox | None = None,
     chat: Chat | None = None,
+    real_time: bool = False,
 ) -> Parts:
-    """A part that is passed in, such as a ROS client or a cached VLM, is used instead of loading one."""
+    """A part that is passed in, such as a ROS client or a cached VLM, is used instead of loading one.
+
+    With `real_time`, the world goes on while a VLM thinks.
+    """
     policy = policy or load_policy(settings)
-    if reads_by_vlm(settings):
+    if reads_by_vlm(settings) or is_led_by_vlm(settings):
         chat = chat or load_chat(settings)
     reasoner = load_reasoner(settings, chat)
     if reasoner and settings.harness.sandbox:
         sandbox = sandbox or load_sandbox(settings)
     perception = Perceiver(settings)
     perception.load()
-    return Parts(perception, policy, reasoner, sandbox, Map(settings), load_reader(settings, chat))
+    leader = load_leader(settings, chat, real_time=real_time)
+    return Parts(perception, policy, reasoner, sandbox, Map(settings), load_reader(settings, chat), leader)
+
+
+def is_led_by_vlm(settings: Settings) -> bool:
+    return settings.harness.mode == "grounded" and settings.reasoner.role == "lead" and not settings.reasoner.name
+
+
+def load_leader(settings: Settings, chat: Chat | None, *, real_time: bool = False) -> Leader | None:
+    return PointingLeader(settings, chat, real_time=real_time) if chat and is_led_by_vlm(settings) else None
+
+
+def uses_vlm(settings: Settings) -> bool:
+    mode = settings.harness.mode
+    return mode == "paper" or (mode == "grounded" and settings.reasoner.duty != "none")
 
 
 def reads_by_vlm(settings: Settings) -> bool:
     """`paper` mode asks the VLM only what the paper does."""
-    return settings.reasoner.backend == "openai" and settings.harness.mode == "grounded" and not settings.reasoner.name
+    is_served = settings.reasoner.backend == "openai" and not settings.reasoner.name
+    return is_served and settings.harness.mode == "grounded" and uses_vlm(settings)
 
 
 def load_reader(settings: Settings, chat: Chat | None) -> Callable[[str], Instruction]:
@@ -62,5 +82,8 @@ def load_reasoner(settings: Settings, chat: Chat | None = None) -> Reasoner | No
     if settings.reasoner.name:
         reasoner: Reasoner = build("reasoner.name", settings.reasoner.name, {}, settings)
         return reasoner
-    kind = PaperReasoner if settings.harness.mode == "paper" else GroundedReasoner
-    return kind(settings, chat or load_chat(settings))
+    if settings.harness.mode == "paper":
+        return PaperReasoner(settings, chat or load_chat(settings))
+    if settings.reasoner.role in ("none", "lead"):  # the robot would have to wait for advice
+        return GroundedReasoner(settings, None)
+    return GroundedReasoner(settings, chat or (load_chat(settings) if uses_vlm(settings) else None))

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 import PIL.Image
 
+from preact_nav_core.assembly import uses_vlm
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Floats
 from preact_nav_core.messages.attitude import lean_deg
@@ -136,7 +137,7 @@ def _perception(settings: Settings, frame: Frame | None) -> Iterator[Finding]:
 
 
 def _vlm(settings: Settings, frame: Frame | None) -> Iterator[Finding]:
-    if settings.harness.mode != "off" and not settings.reasoner.name:
+    if uses_vlm(settings) and not settings.reasoner.name:
         yield Finding("ok", "VLM", f"{preflight(settings, load_chat(settings))}.")
 
 

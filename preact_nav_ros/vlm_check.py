@@ -2,6 +2,7 @@
 
 import threading
 
+from preact_nav_core.assembly import uses_vlm
 from preact_nav_core.reasoners.preflight import preflight
 from preact_nav_core.settings import Settings
 from preact_nav_core.vlm.protocol import Chat, ChatError
@@ -13,7 +14,7 @@ _RETRY_S = 10.0
 def is_wanted(settings: Settings) -> bool:
     """A replay sends only what `bench` does, and there a dead VLM is already the episode's error."""
     served = settings.reasoner.backend == "openai" and not settings.reasoner.name
-    return served and settings.harness.mode != "off" and not settings.ros.offline
+    return served and uses_vlm(settings) and not settings.ros.offline
 
 
 class VlmCheck:

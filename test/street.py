@@ -5,6 +5,7 @@ import math
 import numpy as np
 from builders import frame
 
+from preact_nav_core.assembly import load_leader
 from preact_nav_core.benchmark.controls import Abstains
 from preact_nav_core.geometry import Pose
 from preact_nav_core.geometry.free_space import Cell, FreeSpace, cell_centres_m
@@ -46,9 +47,10 @@ class Street:
     def __init__(self, *things, ground=ground):
         self.things, self.trail, self.decisions, self._ground = things, [Pose()], [], ground
 
-    def drive(self, text, policy=ZeroShot, position_m=None, **changes):
+    def drive(self, text, policy=ZeroShot, position_m=None, vlm=None, real_time=False, **changes):
         settings = Settings().changed({key.replace("__", "."): value for key, value in changes.items()})
-        parts = Parts(self, policy(settings), GroundedReasoner(settings, Abstains()), None, Map(settings))
+        reasoner, leader = GroundedReasoner(settings, Abstains()), load_leader(settings, vlm, real_time=real_time)
+        parts = Parts(self, policy(settings), reasoner, None, Map(settings), leader=leader)
         harness = Harness(parts, settings.harness, Goal(text, position_m), "driving")
         self._parts, self._settings = parts, settings
         return navigate(self, harness, 45, self.decisions.append)

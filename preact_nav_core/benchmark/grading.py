@@ -1,5 +1,6 @@
 """Grades a VLM on staged views, through the same reasoners that would ask it on a robot."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from preact_nav_core.errors import PreactError
-from preact_nav_core.geometry import Action
+from preact_nav_core.geometry import Action, bearings_of
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.records import Attempt, Context, Review, Subgoal, Transition
 from preact_nav_core.harness.revision import objection
 from preact_nav_core.language import read_instruction
 from preact_nav_core.observation import Frame, Observation, Percept, Sighting
 from preact_nav_core.reasoners.grounded.questions import Questions
+from preact_nav_core.reasoners.leader.question import Question, Recap
 from preact_nav_core.reasoners.paper import PaperReasoner
 from preact_nav_core.settings import Settings
 from preact_nav_core.vlm.protocol import Chat, ModelCall
@@ -32,21 +34,29 @@ SKILLS: dict[str, tuple[str, float | None]] = {
     "goal": ("Is sure of the goal", None),
     "look_alike": ("Does not accept its look-alike", None),
 }
+# The same for `reasoner.role=lead`. A wrong goal ends a trip, while a missed one is only asked about again.
+POINTING = {
+    "points_at_goal": ("Points at the goal", 0.7),
+    "spares_look_alike": ("Does not take its look-alike for it", 0.9),
+}
+_ON_THE_GOAL_RAD = math.radians(15)  # about a metre
+_NEARLY_THERE = Recap("The route is done. Only the place itself is still to be found.")
 _LEAST_VALID = 0.95
 _LONGEST_REVIEW_S = 10.0  # twice the paper's, whose robot already stands for most of the time
 _CONFLICT = Review("CONTRADICTED", "The path ends in an obstacle or on the road.")
+_PAPERS = ("review", "revise", "assess")
 _UNSEEN = Review("UNRESOLVED", source="measurement")
 
 
 @dataclass
 class Grades:
-    answers: dict[str, list[bool]] = field(default_factory=lambda: {skill: [] for skill in SKILLS})
+    answers: dict[str, list[bool]] = field(default_factory=lambda: {skill: [] for skill in SKILLS | POINTING})
     calls: list[ModelCall] = field(default_factory=list)
 
     @property
     def valid_share(self) -> float:
         """Of the paper's operations. A choice among given words can hardly fail."""
-        return float(np.mean([call.failure is None for call in self.calls if "grounded" not in call.operation]))
+        return float(np.mean([call.failure is None for call in self.calls if call.operation in _PAPERS]))
 
     @property
     def latencies_s(self) -> dict[str, list[float]]:
@@ -70,6 +80,10 @@ class Grades:
             found.append(f"A review takes {review_s:.1f} s, over {_LONGEST_REVIEW_S:g} s.")
         return found
 
+    @property
+    def may_lead(self) -> bool:
+        return all(np.mean(self.answers[skill]) >= bar for skill, (_, bar) in POINTING.items())
+
     def summary(self) -> dict[str, Any]:
         return {
             "skills": {skill: {"right": sum(each), "asked": len(each)} for skill, each in self.answers.items()},
@@ -77,6 +91,7 @@ class Grades:
             "latency_s": {name: {"median": median, "p90": p90} for name, (median, p90) in self.latencies_s.items()},
             "shortfalls": self.shortfalls,
             "mode": "grounded" if self.shortfalls else "paper",
+            "may_lead": self.may_lead,
         }
 
 
@@ -84,7 +99,7 @@ class Examiner:
     def __init__(self, settings: Settings, chat: Chat) -> None:
         self._settings = settings = settings.changed({"harness.mode": "paper"})  # no pause after a late reply
         self._paper, self._grounded = PaperReasoner(settings, chat), Questions(settings, chat)
-        self.grades = Grades()
+        self._pointing, self.grades = Question(settings, chat), Grades()
 
     def examine(self, stage: Stage) -> None:
         here = self._context(stage, stage.frames)
@@ -101,9 +116,23 @@ class Examiner:
             "subgoal_open": self._achieved(stage, *stage.still_far) is False,
             "goal": self._accepts(stage, stage.arriving[1], stage.goal_m) is True,
             "look_alike": self._accepts(stage, stage.at_look_alike, stage.look_alike_m) is not True,
+            "points_at_goal": self._points_at_goal(stage),
+            "spares_look_alike": self._spares_look_alike(stage),
         }
         for skill, right in answers.items():
             self.grades.answers[skill].append(right)
+
+    def _points_at_goal(self, stage: Stage) -> bool:
+        frame, camera = stage.aside, stage.aside.camera
+        answer = self._pointing.ask(self.grades.calls, stage.goal, frame, _NEARLY_THERE)
+        if answer is None or answer.kind != "goal_here" or answer.shares is None:
+            return False
+        bearing_rad = float(bearings_of(camera.rays(answer.shares * [camera.width, camera.height])))
+        return abs(bearing_rad - frame.pose.bearing_to(stage.goal_m)) < _ON_THE_GOAL_RAD
+
+    def _spares_look_alike(self, stage: Stage) -> bool:
+        answer = self._pointing.ask(self.grades.calls, stage.goal, stage.at_look_alike, _NEARLY_THERE)
+        return answer is not None and answer.kind not in ("goal_here", "arrived")
 
     def _revises(self, context: Context, stage: Stage) -> bool:
         revision = self._paper.revise(context, Attempt(stage.blocked, (_CONFLICT,)), ())

@@ -10,6 +10,7 @@ from preact_nav_core.settings import Settings
 _OFF = {"harness.mode": "off"}
 _BASELINES = "preact_nav_core.benchmark.baselines"
 _CONTROLS = "preact_nav_core.benchmark.controls"
+_ORACLE = "preact_nav_core.benchmark.oracle_vlm:OracleVlm"
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ def _tools(*, memory: bool, sandbox: bool) -> dict[str, object]:
 
 
 _FULL = _tools(memory=True, sandbox=True)
+_LED = _FULL | {"reasoner.role": "lead"}
 _NO_TOOLS = _tools(memory=False, sandbox=False)
 _CHOOSING = _NO_TOOLS | {"harness.mode": "paper", "harness.budget": 2, "harness.observed_frames": 3}
 
@@ -44,6 +46,9 @@ METHODS = {
     "no_vlm": Method("full, with a VLM that always abstains", _FULL, chat=f"{_CONTROLS}:Abstains", needs_grounded=True),
     "random_vlm": Method("full, with a VLM that answers at random", _FULL, chat=f"{_CONTROLS}:Guesses"),
     "silent_vlm": Method("full, with a VLM that never answers", _FULL, chat=f"{_CONTROLS}:Silent", needs_grounded=True),
+    "oracle_vlm": Method(
+        "full, led by an oracle in place of a VLM (an upper bound)", _LED, chat=_ORACLE, needs_grounded=True
+    ),
     "wrong_sentence": Method("full, given another episode's sentence", _FULL),
 }
 GROUPS = {

@@ -6,11 +6,13 @@ import threading
 from dataclasses import dataclass, replace
 from typing import Any
 
-from preact_nav_core.assembly import load_reader, load_reasoner
+from preact_nav_core.assembly import load_leader, load_reader, load_reasoner, uses_vlm
 from preact_nav_core.benchmark import metrics
 from preact_nav_core.benchmark.cache import CachedChat, Replies
 from preact_nav_core.benchmark.controls import Blind
+from preact_nav_core.benchmark.faulty_policy import FaultyPolicy
 from preact_nav_core.benchmark.methods import METHODS
+from preact_nav_core.benchmark.oracles import Oracle, show_the_truth
 from preact_nav_core.benchmark.probes import Probes
 from preact_nav_core.benchmark.results import Result
 from preact_nav_core.benchmark.suites import Task
@@ -76,6 +78,7 @@ class Worker:
         try:
             with job.task.open(settings, parts.policy.goal_kinds, parts.policy.frame_period_s) as trial:
                 try:
+                    show_the_truth(trial.world, chat, parts.sandbox)
                     goal = replace(trial.goal, text=job.sentence) if job.sentence else trial.goal
                     harness = Harness(parts, settings.harness, goal, "offline", self._checkpoint, trial.on_free_space)
                     ending = navigate(trial.world, harness, trial.max_decisions, decisions.add)
@@ -102,9 +105,10 @@ class Worker:
     def _chat_for(self, name: str, settings: Settings) -> Chat | None:
         method = METHODS[name]
         if method.chat:
-            stand_in: Chat = pkgutil.resolve_name(method.chat)()
+            kind = pkgutil.resolve_name(method.chat)
+            stand_in: Chat = kind(settings) if issubclass(kind, Oracle) else kind()
             return stand_in
-        if settings.harness.mode == "off" or (settings.reasoner.name and not method.reasoner):
+        if not uses_vlm(settings) or (settings.reasoner.name and not method.reasoner):
             return None
         self._chat = self._chat or load_chat(self._settings)
         return CachedChat(settings, self._replies, self._chat)
@@ -113,6 +117,8 @@ class Worker:
         # A policy holds one goal's history, so each thread has its own.
         policy: Policy = getattr(self._thread, "policy", None) or load_policy(self._settings)
         self._thread.policy = policy
+        if settings.bench.drift or settings.bench.wrong_turns or settings.bench.early_stops:
+            policy = FaultyPolicy(settings, policy)
         if name == "blind":
             policy = Blind(settings, policy)
         baseline = METHODS[name].reasoner
@@ -123,7 +129,8 @@ class Worker:
         # A baseline reads nothing that perception measures, so only what the policy needs is run.
         perceiver = Perceiver(settings.changed(METHODS["policy"].changes) if baseline else settings)
         read = read_instruction if METHODS[name].chat else load_reader(settings, chat)
-        return Parts(_PerceptionInTurn(perceiver, self._networks), policy, reasoner, sandbox, Map(settings), read)
+        perception = _PerceptionInTurn(perceiver, self._networks)
+        return Parts(perception, policy, reasoner, sandbox, Map(settings), read, load_leader(settings, chat))
 
 
 class _Decisions:

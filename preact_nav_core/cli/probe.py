@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def probe(
-    towns: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Each town gives nine questions.")] = 10,
+    towns: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="Each town gives eleven questions.")] = 10,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="The first town.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     profile: Profile = "cpu",
@@ -36,15 +36,15 @@ def probe(
 
 
 def _report(grades: "Grades") -> str:
-    from preact_nav_core.benchmark.grading import SKILLS
+    from preact_nav_core.benchmark.grading import POINTING, SKILLS
     from preact_nav_core.report.benchmark.table import Table
 
     skills = [
         [title, f"{sum(grades.answers[skill])} of {len(grades.answers[skill])}", f"{bar:.0%}" if bar else ""]
-        for skill, (title, bar) in SKILLS.items()
+        for skill, (title, bar) in (SKILLS | POINTING).items()
     ]
-    note = "Rows without a bar are grounded mode's questions, where only a confident answer counts."
-    answers = Table("", "Answers", note, ("Skill", "Right", "Paper mode needs"), skills)
+    note = "The first bars are for paper mode, and the last two for leading. Between, only a confident answer counts."
+    answers = Table("", "Answers", note, ("Skill", "Right", "Needed"), skills)
     seconds: list[list[str | float]] = [[name, *each] for name, each in grades.latencies_s.items()]
     note = f"Valid replies to the paper's operations: {grades.valid_share:.0%}."
     latency = Table("", "Latency", note, ("Operation", "Median s", "P90 s"), seconds)
@@ -52,4 +52,5 @@ def _report(grades: "Grades") -> str:
         advice = ["Use harness.mode=grounded. For paper mode this VLM falls short:", *grades.shortfalls]
     else:
         advice = ["This VLM is good enough for harness.mode=paper. On a robot, grounded mode adds a measured veto."]
-    return "\n".join([answers.markdown(), latency.markdown(), "\n- ".join(advice)])
+    lead = "It may lead: set reasoner.role=lead." if grades.may_lead else "It does not point well enough to lead."
+    return "\n".join([answers.markdown(), latency.markdown(), "\n- ".join(advice), "", lead])

@@ -7,15 +7,18 @@ from preact_nav_core.geometry import Action, Pose
 from preact_nav_core.harness.records import Context
 from preact_nav_core.language import Instruction, NotUnderstoodError, echo_step, echo_thing
 from preact_nav_core.mapping import Map
-from preact_nav_core.observation import Goal
+from preact_nav_core.observation import Goal, GoalKind
 from preact_nav_core.perception.measurement import Search
 from preact_nav_core.planning.abilities import as_followed
 from preact_nav_core.planning.goal_checker import Arrival, GoalChecker
 from preact_nav_core.planning.guidance import Guidance, Lane
+from preact_nav_core.planning.lead import Lead
 from preact_nav_core.planning.progress import Progress
 from preact_nav_core.planning.search_limit import SearchLimit
+from preact_nav_core.planning.stall import Stall
 from preact_nav_core.settings.navigation import HarnessSettings
 
+_STUCK_DECISIONS = 3
 _WORTH_A_LAST_LOOK = 0.4  # probability of a sighting
 _BETWEEN_VIEWS_M = 2.5  # a robot decides again as soon, but a replay drives the whole of an action
 _LEGIBLE_FOR_M = 1.1  # from farther a plate is a sliver, and from nearer it is above the view
@@ -24,7 +27,14 @@ _LEGIBLE_FOR_M = 1.1  # from farther a plate is a sliver, and from nearer it is 
 class Errand:
     """A policy that gives a stop score reads the words itself. For it, they are never refused, and no search ends."""
 
-    def __init__(self, settings: HarnessSettings, goal: Goal, read: Callable[[str], Instruction], known: Map) -> None:
+    def __init__(
+        self,
+        settings: HarnessSettings,
+        goal: Goal,
+        read: Callable[[str], Instruction],
+        known: Map,
+        policy_takes: frozenset[GoalKind] = frozenset(),
+    ) -> None:
         self._settings, self._goal, self._map = settings, goal, known
         self._instruction: Instruction | None = None
         self._refusal: NotUnderstoodError | None = None
@@ -34,7 +44,11 @@ class Errand:
             except NotUnderstoodError as refusal:
                 self._refusal = refusal
         self._progress = Progress(settings, self._instruction, has_hint=goal.position_m is not None)
-        self._checker = GoalChecker(settings, goal, self._progress)
+        self.lead = Lead()
+        self._checker = GoalChecker(settings, goal, self._progress, self.lead)
+        self._policy_reads, self._stall, self._is_stuck = "text" in goal.kinds & policy_takes, Stall(), False
+        # Policies are trained on single moves, and see too little of the past to know which of several is due.
+        self._goes_by_steps = settings.mode == "grounded" and self._policy_reads and not self._progress.is_last
         self._policy_stops = self._is_recorded = False
         self._steers_the_camera = self._is_position_sure = True
         self._finished = ""  # the step that this decision has ended, in words
@@ -43,6 +57,11 @@ class Errand:
     @property
     def is_at_last_step(self) -> bool:
         return self._progress.is_last
+
+    @property
+    def words(self) -> str:
+        """For the policy."""
+        return echo_step(self._progress.step) if self._goes_by_steps else self._goal.text
 
     def move_goal(self, goal: Goal, *, is_sure: bool) -> None:
         """Its position has been placed afresh. While that is in doubt, the robot does not arrive there."""
@@ -65,28 +84,37 @@ class Errand:
         """Call it once the map is up to date."""
         self._steers_the_camera = not (is_recorded or is_onlooker)
         self._checker.stops_at_a_view = self._is_recorded = is_recorded
-        self._is_new_step = False
+        self._is_new_step, self._is_stuck = False, self._stall.count(pose) > _STUCK_DECISIONS
         junctions_met = self._progress.junctions_met
         self._progress.update(pose, self._map)
         self._finished = ""
         if self._progress.seeks_junction and self._progress.junctions_met > junctions_met:
             self._limit = SearchLimit(self._settings)  # the limit is for one block
         if place_m := self._checker.check_step(pose, self._map.places):
-            self._finished = echo_step(self._progress.step)
-            self._progress.advance(pose, place_m)
-            self._begin_step()
-            self._progress.judge_places(pose, self._map)
+            self._finish_step(pose, place_m)
 
     def put_in(self, context: Context) -> Context:
         wanted = self._progress.wanted
         subject = wanted.subject if wanted else ""
-        return replace(context, instruction=self._instruction, wanted=subject, guidance=self._guidance())
+        return replace(
+            context,
+            instruction=self._instruction,
+            wanted=subject,
+            guidance=self._guidance(context.observation.frame.pose),
+        )
 
     def check_arrival(self, pose: Pose, policy_score: float | None) -> Arrival:
         """The policy's first answer comes before any move, and shows whether the words are ours to follow."""
         self._policy_stops = policy_score is not None
         if self._refusal and not self._policy_stops:
             raise self._refusal
+        if self._goes_by_steps and policy_score is not None:
+            if self._progress.is_done:
+                policy_score = None  # no words are left for it to judge
+            elif not self._progress.is_last:
+                if policy_score >= self._settings.stop_threshold:
+                    self._finish_step(pose, (pose.x_m, pose.y_m))
+                policy_score = 0.0
         if not self._is_position_sure:
             return Arrival(False, 0.0)
         return self._checker.check(pose, self._map.places, policy_score)
@@ -124,7 +152,7 @@ class Errand:
             return ""
         best = next(iter(places.sightings), None)
         has_lead = bool(best and best.probability >= self._settings.stop_threshold and not best.unverified)
-        has_lead = has_lead or bool(best and places.is_remembered(best))
+        has_lead = has_lead or bool(best and places.is_remembered(best)) or self.lead.aim_m is not None
         limit = self._limit.reached(pose, stamp_s, has_begun=places.is_near_hint(pose), has_lead=has_lead)
         # One that is nearly reached is looked at before the search ends.
         if not limit or (best and best.probability >= _WORTH_A_LAST_LOOK and places.is_due_a_look(best, pose)):
@@ -133,7 +161,7 @@ class Errand:
         what = echo_thing(progress.step.thing) if progress.step.thing else what
         return f"The robot did not find {what} {limit}. Raise that limit, or give a rough position."
 
-    def _guidance(self) -> Guidance:
+    def _guidance(self, pose: Pose) -> Guidance:
         progress = self._progress
         course = progress.course
         return Guidance(
@@ -143,7 +171,17 @@ class Errand:
             Lane(course.pose, course.kerb_m, progress.tells_of_far_side, progress.counts) if course else None,
             is_passing=progress.step.do == "pass",
             steers_the_camera=self._steers_the_camera,
+            pointed_m=self.lead.aim_m,
+            look_yaw_rad=self.lead.look_yaw_rad,
+            policy_reads=self._policy_reads and not self._is_stuck,
+            turn=progress.turn_due(pose),
         )
+
+    def _finish_step(self, pose: Pose, place_m: tuple[float, float]) -> None:
+        self._finished = echo_step(self._progress.step)
+        self._progress.advance(pose, place_m)
+        self._begin_step()
+        self._progress.judge_places(pose, self._map)
 
     def _begin_step(self) -> None:
         progress = self._progress

@@ -9,6 +9,7 @@ import numpy as np
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import WAYPOINTS, Action
 from preact_nav_core.geometry.free_space import FreeSpace
+from preact_nav_core.harness.briefing import briefed, check_goal
 from preact_nav_core.harness.deliberation import Deliberation
 from preact_nav_core.harness.early_release import EarlyRelease, Start
 from preact_nav_core.harness.errand import Errand
@@ -17,7 +18,7 @@ from preact_nav_core.harness.records import Attempt, Context, Decision, Feedback
 from preact_nav_core.harness.release import ONLOOKING, Release, Use, release
 from preact_nav_core.harness.remarks import remark_on
 from preact_nav_core.harness.road_edge import RoadEdge
-from preact_nav_core.harness.seams import Anticipating, Located, Perception, Policy, Reasoner, Sandbox
+from preact_nav_core.harness.seams import Anticipating, Leader, Located, Perception, Policy, Reasoner, Sandbox
 from preact_nav_core.harness.trace import CancelCheck, Trace
 from preact_nav_core.language import Instruction, read_instruction
 from preact_nav_core.mapping import Map
@@ -25,6 +26,7 @@ from preact_nav_core.observation import Frame, Goal, Observation, Percept
 from preact_nav_core.perception.measurement import Measurement
 from preact_nav_core.settings import Settings
 from preact_nav_core.settings.navigation import HarnessSettings
+from preact_nav_core.vlm.protocol import ModelCall
 
 
 @dataclass(frozen=True)
@@ -37,14 +39,7 @@ class Parts:
     sandbox: Sandbox | None
     map: Map = field(default_factory=lambda: Map(Settings()))
     read: Callable[[str], Instruction] = read_instruction
-
-
-def check_goal(goal: Goal, policy: Policy) -> None:
-    if refused := goal.kinds - policy.goal_kinds:
-        raise PreactError(
-            f"The policy does not take a goal's {' or '.join(sorted(refused))}. "
-            f"Give it only: {', '.join(sorted(policy.goal_kinds))}; or choose another policy.name."
-        )
+    leader: Leader | None = None
 
 
 class Harness:
@@ -69,7 +64,7 @@ class Harness:
         radius_at_roads_m: float | None = None,
         locate: Callable[[], Located] | None = None,
     ) -> None:
-        check_goal(goal, parts.policy)
+        check_goal(goal, parts.policy, settings.mode)
         self.parts, self.settings, self.goal, self.use = parts, settings, goal, use
         self._checkpoint, self._on_free_space, self._locate = checkpoint, on_free_space, locate
         self._memory = Memory(settings)
@@ -82,11 +77,13 @@ class Harness:
             parts.map.begin_goal()
         else:
             parts.map.reset()
-        self.errand = Errand(settings, goal, parts.read, parts.map)
+        self.errand = Errand(settings, goal, parts.read, parts.map, parts.policy.goal_kinds)
         self.road_edge = RoadEdge(parts.map.roadway, radius_at_roads_m) if radius_at_roads_m else None
         parts.policy.reset()
         if parts.reasoner:
             parts.reasoner.reset()
+        if parts.leader:
+            parts.leader.reset()
 
     def decide(
         self, frame: Frame, between: Sequence[Frame] = (), start: Start | None = None, held_by: str = ""
@@ -102,11 +99,12 @@ class Harness:
             measurement = self._perceive(frame)
         with trace.stage("map"):
             self._update_map(frame, measurement)
-        context = self._context(frame, between, measurement)
+        calls = self._consult_leader(frame, measurement, trace)
+        context = replace(self._context(frame, between, measurement), calls=calls)
         context, feedback = self._update_memory(context, trace, held_by)
 
         with trace.stage("policy"):
-            proposal = _checked(self.parts.policy.propose(context.observation, self.goal))
+            proposal = self._propose(context)
         arrival = self.errand.check_arrival(frame.pose, proposal.stop_score)
 
         attempts: tuple[Attempt, ...] = ()
@@ -182,6 +180,18 @@ class Harness:
             _, forward_m = measurement.free_space.pose.to_local(sightings[0].position_m)
             if forward_m < 0:
                 places.clear()  # whoever drives will not turn back, so the search starts again
+
+    def _consult_leader(self, frame: Frame, measurement: Measurement, trace: Trace) -> list[ModelCall]:
+        if self.parts.leader is None or self.goal.exact_position_m:
+            return []
+        with trace.stage("lead"):
+            return self.parts.leader.consult(self.goal, frame, measurement.free_space, self.errand.lead)
+
+    def _propose(self, context: Context) -> Proposal:
+        goal = briefed(context, self.parts.policy.goal_kinds, self.errand.words)
+        proposal = _checked(self.parts.policy.propose(context.observation, goal))
+        is_only_a_waypoint = goal.exact_position_m and not self.goal.exact_position_m
+        return replace(proposal, stop_score=None) if is_only_a_waypoint else proposal
 
     def _relocate(self, located: Located) -> None:
         self.goal = replace(self.goal, position_m=located.position_m)

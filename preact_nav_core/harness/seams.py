@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
 from preact_nav_core.geometry import Action
+from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.records import (
     Attempt,
     Context,
@@ -17,6 +18,8 @@ from preact_nav_core.harness.records import (
 )
 from preact_nav_core.observation import Frame, Goal, GoalKind, Observation
 from preact_nav_core.perception.measurement import Measurement, Search
+from preact_nav_core.planning.lead import Lead
+from preact_nav_core.vlm.protocol import ModelCall
 
 if TYPE_CHECKING:
     from preact_nav_core.geometry.fence import Fence
@@ -71,6 +74,16 @@ class Anticipating(Protocol):
         """Called while the robot moves. Each guess holds the next decision's context before and after the assessment
         of the transition. The guesses differ in everything that is not yet known.
         """
+
+
+class Leader(Protocol):
+    """Chooses where to go, in grounded mode. It never makes the robot wait."""
+
+    def reset(self) -> None:
+        """Forget the last goal."""
+
+    def consult(self, goal: Goal, frame: Frame, space: FreeSpace, lead: Lead) -> list[ModelCall]:
+        """Once for each decision: bring `lead` up to date, and return the calls that have ended since the last."""
 
 
 class Sandbox(Protocol):

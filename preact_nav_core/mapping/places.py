@@ -120,6 +120,11 @@ class Places:
         """Whether the thing may be in sight from here. Without a rough position, it always may."""
         return self.hint_m is None or pose.distance_to(self.hint_m) < self._settings.rough_position_m
 
+    def may_lie_at(self, pose: Pose) -> bool:
+        """By its rough position, if it has one."""
+        slack_m = self._settings.rough_position_m + self._settings.same_place_m
+        return self.hint_m is None or pose.distance_to(self.hint_m) < slack_m
+
     def label(self, sighting: Sighting, *, is_goal: bool) -> None:
         self._place_of(sighting).label = is_goal
 

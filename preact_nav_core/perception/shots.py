@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from preact_nav_core.geometry import Camera, Floats, Image, Pose
+from preact_nav_core.geometry import Camera, Floats, Image, Pose, ranges_of
 from preact_nav_core.perception.boxes import Box
 from preact_nav_core.perception.crops import Window
 from preact_nav_core.perception.measurement import Detection, View
@@ -48,6 +48,16 @@ class Shot:
         camera = self.camera.resized(rgb.shape[1], rgb.shape[0])
         scene = Scene(self.scene.points_m.astype(np.float16), self.scene.measured)
         return View(pose, stamp_s, jpeg(rgb, quality=92), camera, self.has_depth, scene)
+
+    def spot_at(self, pixel: Floats) -> Spot:
+        """The median in range of the points round it, as one may be a false match or the edge of something nearer."""
+        scene = self.scene
+        size = np.array(scene.measured.shape[::-1])
+        column, row = np.minimum(pixel * size / [self.camera.width, self.camera.height], size - 1).astype(int)
+        around = np.s_[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
+        points_m, measured = scene.points_m[around].reshape(-1, 3), scene.measured[around].ravel()
+        middle = np.argsort(ranges_of(points_m))[len(points_m) // 2]
+        return Spot(points_m[middle], bool(measured[middle]))
 
     def detection(self, position_m: Floats, estimate: Range, area: Window, log_odds: float) -> Detection:
         right_m, forward_m, up_m = position_m.tolist()

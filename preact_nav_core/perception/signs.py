@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from preact_nav_core.geometry import Camera, Floats, Image, ranges_of
+from preact_nav_core.geometry import Camera, Floats, Image
 from preact_nav_core.perception.appearance import Appearance
 from preact_nav_core.perception.crops import window
 from preact_nav_core.perception.frontage import front_of
@@ -136,7 +136,7 @@ def _with_pairs(lines: Sequence["Line"]) -> Iterator["Line"]:
 
 
 def _placed(shot: Shot, line: "Line", pixel: Floats, on_wall_m: Floats | None = None) -> Sign:
-    spot = _spot_at(shot, pixel)
+    spot = shot.spot_at(pixel)
     if shot.has_depth and not spot.measured:
         spot = Spot(spot.position_m * max(PAST_DEPTH_M / math.hypot(*spot.position_m[:2]), 1), measured=False)
     position_m, (range_m, variance_m2, source) = spot.position_m, range_of(spot, shot.camera, shot.has_depth)
@@ -153,14 +153,3 @@ def _placed(shot: Shot, line: "Line", pixel: Floats, on_wall_m: Floats | None = 
     else:
         position_m = position_m * range_m / math.hypot(*position_m[:2])
     return Sign(line.text, line.confidence, position_m, variance_m2, source)
-
-
-def _spot_at(shot: Shot, pixel: Floats) -> Spot:
-    """The median in range of the points round it, as one may be a false match or the edge of something nearer."""
-    scene = shot.scene
-    size = np.array(scene.measured.shape[::-1])
-    column, row = np.minimum(pixel * size / [shot.camera.width, shot.camera.height], size - 1).astype(int)
-    around = np.s_[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
-    points_m, measured = scene.points_m[around].reshape(-1, 3), scene.measured[around].ravel()
-    middle = np.argsort(ranges_of(points_m))[len(points_m) // 2]
-    return Spot(points_m[middle], bool(measured[middle]))

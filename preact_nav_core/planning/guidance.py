@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from preact_nav_core.geometry import Pose
+from preact_nav_core.language.steps import Side
 
 
 class Lane(NamedTuple):
@@ -27,3 +28,7 @@ class Guidance(NamedTuple):
     lane: Lane | None = None
     is_passing: bool = False  # its thing need only be seen
     steers_the_camera: bool = True  # not on a recording, nor while somebody else drives
+    pointed_m: tuple[float, float] | None = None  # where a leading VLM sends the robot
+    look_yaw_rad: float | None = None  # which way it wants to see first
+    policy_reads: bool = False  # it was given the words, and the robot is getting on
+    turn: Side | None = None  # that the words ask for about here

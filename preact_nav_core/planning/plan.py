@@ -94,7 +94,7 @@ class Plan:
 
     def _strays_to_the_wall(self, path_m: Floats) -> bool:
         """From there, a search would pass signs and doors without seeing them."""
-        if self.kerb is None or (self.target and self.target.kind == "position"):
+        if self.kerb is None or (self.target and self.target.kind in ("position", "pointed")):
             return False
         ends_m = np.array([path_m[-1], points_along(self.route_m, length_m(path_m))])
         own_m, routes_m = self.kerb.by_the_wall_m(self.clearance.space, ends_m)

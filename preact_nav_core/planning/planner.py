@@ -1,6 +1,6 @@
 """From the map to one decision's plan."""
 
-from preact_nav_core.geometry import Pose
+from preact_nav_core.geometry import Pose, wrap_angle
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Goal
 from preact_nav_core.planning.clearance import Clearance
@@ -28,11 +28,17 @@ def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, kn
     glances = (last.glances if last else Glances()).noting(pose, lane, known.places)
     can_glance = guidance.steers_the_camera and settings.harness.memory  # or it would not know that it has looked
     look_rad = glances.at_place_rad(pose, known.places) if can_glance else None
-    if target := chooser.goal_target(sightings):
+    # A policy that has read the sentence is not overruled by a guess that was made without it.
+    guesses_lead = guidance.steers_the_camera and not (guidance.policy_reads and settings.policy.is_learned)
+    target = chooser.goal_target(sightings)
+    if target and target.kind == "pointed":
+        look_rad = None if guidance.look_yaw_rad is None else wrap_angle(pose.yaw_rad - guidance.look_yaw_rad)
+        return Plan(pose, clearance, [target], kerb, glances, look_rad, chosen_by_vlm=True)
+    if target:
         is_sure = target.kind == "position" or (
             sightings[0].is_sure and sightings[0].probability >= settings.harness.stop_threshold
         )
-        leads = guidance.steers_the_camera or target.kind == "position"
+        leads = guesses_lead or target.kind == "position" or (is_sure and guidance.steers_the_camera)
         return Plan(pose, clearance, [target], kerb, glances, None if is_sure else look_rad, leads=leads)
 
     searched = known.costmap.searched(pose)
@@ -41,4 +47,4 @@ def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, kn
         look_rad = look_rad or glances.at_wall_rad(lane, space)
     # What a recording does not show is not unexplored, so a frontier there is no reason to overrule the policy.
     targets = chooser.frontiers(sightings, searched)
-    return Plan(pose, clearance, targets, kerb, glances, look_rad, leads=guidance.steers_the_camera)
+    return Plan(pose, clearance, targets, kerb, glances, look_rad, leads=guesses_lead)

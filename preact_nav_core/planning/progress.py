@@ -7,6 +7,7 @@ import numpy as np
 
 from preact_nav_core.geometry import Floats, Pose
 from preact_nav_core.language import Instruction, Step, Thing
+from preact_nav_core.language.steps import Side
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Sighting
 from preact_nav_core.perception.appearance import Appearance, appearance_of
@@ -20,6 +21,7 @@ _FAR_CORNER_M = 17.0  # from where one turns to the middle of the building on th
 _AT_THE_DISTANCE_M = 8.0  # a junction this near to where so many metres end is the one that was meant
 _ABREAST_M = 0.5
 _BESIDE_M = 1.5
+_TURNING_M = 4.0
 
 
 class Progress:
@@ -124,6 +126,13 @@ class Progress:
         else:
             point_m = self._start.to_world([0.0, step.distance_m]) if step.distance_m else None
         return None if point_m is None else (float(point_m[0]), float(point_m[1]))
+
+    def turn_due(self, pose: Pose) -> Side | None:
+        """A turn's leg ends at the corner, a little before the robot has made it."""
+        before = self._legs[self._index - 1].step if self._index else None
+        if before and before.do == "turn" and self._start and self._start.distance_to(pose.position_m) < _TURNING_M:
+            return before.side
+        return self.step.side if self.step.do == "turn" else None
 
     def update(self, pose: Pose, known: Map) -> None:
         """Call it for each decision, once the map is up to date."""

@@ -14,7 +14,7 @@ from preact_nav_core.planning.guidance import Guidance, Lane
 from preact_nav_core.planning.routes import Routes
 from preact_nav_core.settings import Settings
 
-TargetKind = Literal["position", "sighting", "frontier"]
+TargetKind = Literal["position", "pointed", "sighting", "frontier"]
 
 # All by trial on development towns. Costs are in metres of driving.
 _WORTH_A_LOOK = 0.25  # probability of a sighting
@@ -64,6 +64,8 @@ class TargetChooser:
 
     def goal_target(self, sightings: Sequence[Sighting]) -> Target | None:
         """The way to the goal itself, if its place is known."""
+        if pointed_m := self._guidance.pointed_m:
+            return self._towards("pointed", pointed_m, _STAND_OFF * self._settings.harness.arrival_m)
         if position_m := self._guidance.aim_m or self._goal.exact_position_m:
             return self._towards("position", position_m, 0.0)
         if sighting := self._worth_a_look([each for each in sightings if not self._can_wait(each)]):

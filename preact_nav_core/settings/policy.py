@@ -28,3 +28,7 @@ class PolicySettings(Section):
     """Address of the `http` policy's server."""
     deadline_s: float = Field(default=30.0, gt=0, le=600)
     """Longest wait for the `http` policy's server."""
+
+    @property
+    def is_learned(self) -> bool:
+        return self.name not in ("zero_shot", "straight")

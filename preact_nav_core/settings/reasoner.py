@@ -10,15 +10,20 @@ from preact_nav_core.errors import PreactError
 from preact_nav_core.settings.section import Section
 
 ServerKind = Literal["generic", "vllm", "sglang", "llamacpp", "ollama", "openai"]
+_SMALL_MODEL = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
 _HOST = re.compile(r"([\w.-]+|\[[0-9a-fA-F:.]+\]):\d{1,5}")
 
 
 class ReasonerSettings(Section):
     name: str = ""
     """`package.module:Class` of your own reasoner. Empty: the one that `harness.mode` names."""
+    role: Literal["auto", "none", "advise", "lead"] = "auto"
+    """What the VLM does in grounded mode. `auto` is `none` for the default model, and else `advise`."""
+    points: Literal["auto", "xy_1000", "yx_1000", "xy_100", "pixels"] = "auto"
+    """How a leading VLM writes a point. `auto` goes by the model's name."""
     backend: Literal["transformers", "openai"] = "transformers"
     """Run the VLM in this process, or ask an OpenAI-compatible server."""
-    model: str = "HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
+    model: str = _SMALL_MODEL
     """The VLM's name on the hub or on the server, or its folder."""
     url: str = "http://127.0.0.1:8000/v1"
     """Address of the server, ending in `/v1`."""
@@ -40,6 +45,14 @@ class ReasonerSettings(Section):
     """In grounded mode, let the VLM review every action and keep measurement as a veto."""
     preview_early: bool = False
     """In paper mode, while driving, begin each preview beside the first review. For a sandbox with its own hardware."""
+
+    @property
+    def duty(self) -> str:
+        """`role`, with `auto` settled. The default model's advice improves no trip, so it is not even loaded."""
+        if self.role != "auto":
+            return self.role
+        is_default = self.backend == "transformers" and self.model == _SMALL_MODEL
+        return "none" if is_default and not self.review_all else "advise"
 
     @field_validator("url")
     @classmethod

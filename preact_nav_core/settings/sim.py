@@ -20,6 +20,8 @@ class SimSettings(Section):
     """Most that is driven of an action before the next decision, without ROS."""
     think_s: float = Field(default=0.4, ge=0, le=30)
     """Simulated time that each decision takes, without ROS. The robot goes on along its last path meanwhile."""
+    answer_s: float = Field(default=3.0, ge=0, le=600)
+    """Simulated time that a leading VLM takes to answer, without ROS."""
     depth: bool = True
     """Give the camera depth. Without it, `guard.range_source=depth` is taken as `camera`."""
     depth_range_m: float = Field(default=8.0, ge=1, le=100)

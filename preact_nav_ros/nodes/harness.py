@@ -20,8 +20,9 @@ from preact_nav_core.control.watchdogs import Fault, Leaps
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Pose
 from preact_nav_core.geometry.free_space import FreeSpace
+from preact_nav_core.harness.briefing import check_goal
 from preact_nav_core.harness.episode import SUCCESS_RADIUS_M, Ending, ending_after, navigate
-from preact_nav_core.harness.loop import Harness, Parts, check_goal
+from preact_nav_core.harness.loop import Harness, Parts
 from preact_nav_core.harness.records import Decision
 from preact_nav_core.harness.release import Use
 from preact_nav_core.vlm import load_chat
@@ -85,7 +86,13 @@ class HarnessNode(ManagedNode):
 
     def load(self) -> None:
         chat = load_chat(self.settings) if vlm_check.is_wanted(self.settings) else None
-        self._parts = load_parts(self.settings, policy=self._policy, sandbox=self._sandbox, chat=chat)
+        self._parts = load_parts(
+            self.settings,
+            policy=self._policy,
+            sandbox=self._sandbox,
+            chat=chat,
+            real_time=not self.settings.ros.offline,
+        )
         self._vlm = vlm_check.VlmCheck(self, chat) if chat else None
         gc.freeze()  # a full collection over the model libraries would stop the heartbeat for a moment
 
@@ -159,7 +166,7 @@ class HarnessNode(ManagedNode):
             raise PreactError(problem)
         destination, spot = self._places.destination_of(goal, request.position.header.frame_id)
         goal = destination.goal
-        check_goal(goal, self._policy)
+        check_goal(goal, self._policy, self.settings.harness.mode)
         check_words(self.settings, goal.text)
         if self._vlm and self._vlm.refusal:
             raise PreactError(self._vlm.refusal)

@@ -9,7 +9,7 @@ from bench_parts import guessing_server, on_server
 from loopback import answering
 
 from preact_nav_core.benchmark.controls import Abstains
-from preact_nav_core.benchmark.grading import SKILLS, Examiner, Grades
+from preact_nav_core.benchmark.grading import POINTING, SKILLS, Examiner, Grades
 from preact_nav_core.cli.probe import probe
 from preact_nav_core.errors import PreactError
 from preact_nav_core.settings import Settings
@@ -41,7 +41,9 @@ def test_unreadable_replies_earn_nothing_in_paper_mode(staged):
 
 def test_paper_mode_is_advised_only_if_every_bar_is_met():
     call = ModelCall("review", "", 3, "{}", 2.0)
-    good = Grades({skill: [True] for skill in SKILLS}, [call])
+    good = Grades({skill: [True] for skill in SKILLS | POINTING}, [call])
+    assert good.may_lead
+    assert not replace(good, answers=good.answers | {"points_at_goal": [False]}).may_lead
     assert good.summary()["mode"] == "paper"
     for worse in (
         replace(good, answers=good.answers | {"clear_path": [False]}),

@@ -12,7 +12,7 @@ from preact_nav_core.devices import Placement, pretrained
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Pose
 from preact_nav_core.geometry.free_space import Cell, FreeSpace
-from preact_nav_core.harness.loop import check_goal
+from preact_nav_core.harness.briefing import check_goal
 from preact_nav_core.observation import Goal
 from preact_nav_core.policies import load_policy
 from preact_nav_core.policies.networks import pixels
@@ -59,7 +59,7 @@ def test_nomad_samples_afresh_for_each_decision_and_repeats_for_each_goal(stand_
 
 def test_goals_that_a_network_cannot_read_are_refused(stand_ins):
     with pytest.raises(PreactError, match="does not take a goal's text"):
-        check_goal(Goal("the bakery"), stand_ins.policy("nomad"))
+        check_goal(Goal("the bakery"), stand_ins.policy("nomad"), "grounded")
     with pytest.raises(PreactError, match="text together with a goal image"):
         stand_ins.policy("omnivla_edge").propose(observation(), Goal("w5", image=PICTURE))
 

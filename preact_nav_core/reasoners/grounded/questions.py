@@ -28,9 +28,10 @@ _USABLE_PREVIEW = 0.5  # share of a predicted frame that is known
 
 
 class Questions:
-    def __init__(self, settings: Settings, chat: Chat) -> None:
+    def __init__(self, settings: Settings, chat: Chat | None) -> None:
+        """Without a VLM, no question has an answer."""
         templates = Templates(Path(__file__).parent / "prompts", settings.reasoner.prompts_dir)
-        self._choose = Asker(settings, chat, templates).confident_choice
+        self._choose = Asker(settings, chat, templates).confident_choice if chat else lambda *_, **__: None
 
     def review_path(self, context: Context, action: Action, measured: Review) -> Review:
         frame = context.observation.frame

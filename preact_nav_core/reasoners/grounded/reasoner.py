@@ -1,11 +1,12 @@
 """The four operations, answered by measurement wherever it can answer them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from preact_nav_core.geometry import Action, Floats, bearings_of
+from preact_nav_core.geometry import Action, Floats, bearings_of, wrap_angle
 from preact_nav_core.geometry.arcs import ARC_STEP_M
 from preact_nav_core.harness.records import (
     Attempt,
@@ -41,13 +42,14 @@ from preact_nav_core.vlm.protocol import Chat
 # By trial on development towns.
 _CLOSE_CALL_M = 2.0  # two frontiers whose costs differ by less are the VLM's to choose from
 _SHORTEST_REVISION_M = 0.4
+_A_TURN_RAD = math.radians(15)
 
 _NOTICEABLE_M = 2 * ARC_STEP_M
 _CONFLICTS = {"obstacle": "an obstacle", "drop": "a kerb or a drop", "no_return": "a patch that gives no depth"}
 
 
 class GroundedReasoner:
-    def __init__(self, settings: Settings, chat: Chat) -> None:
+    def __init__(self, settings: Settings, chat: Chat | None) -> None:
         self._settings = settings
         self._review_all = settings.reasoner.review_all
         self._vlm = Questions(settings, chat)
@@ -141,7 +143,7 @@ class GroundedReasoner:
             return replace(review, reason=reason, source="measurement" if in_view.limit in _CONFLICTS else from_costmap)
         if turns_into_the_black(action, frame):
             return replace(review, reason="The recording shows nothing that way.", way_rad=None)
-        if not plan.is_advanced_by(action):
+        if not (plan.is_advanced_by(action) or self._is_the_turn_asked_for(context, action)):
             return replace(review, reason=why_astray(plan), source="vlm" if plan.chosen_by_vlm else from_costmap)
         if check.limit == "unseen" and frame.is_recorded:
             return replace(review, verdict="SUPPORTED", reason="Nothing that the recording shows is in the way.")
@@ -151,6 +153,14 @@ class GroundedReasoner:
             return replace(review, verdict="UNRESOLVED", reason=reason, question=question)
         reason = f"The path is {how_clear(clearance, action)} and leads" if action.length_m else "The turn faces"
         return replace(review, verdict="SUPPORTED", reason=f"{reason} the right way.")
+
+    def _is_the_turn_asked_for(self, context: Context, action: Action) -> bool:
+        """A learned policy may know a corner better than the map does."""
+        guidance = context.guidance
+        if not (guidance.turn and guidance.policy_reads and self._settings.policy.is_learned):
+            return False
+        right_rad = wrap_angle(action.pose.yaw_rad - action.end_pose.yaw_rad)
+        return (right_rad if guidance.turn == "right" else -right_rad) > _A_TURN_RAD
 
     def _evidence(self, context: Context) -> Clearance:
         """A recording without depth cannot be looked at again, so a shadow that it once showed would stay for good."""

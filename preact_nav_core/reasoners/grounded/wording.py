@@ -16,11 +16,13 @@ _AHEAD_DEG, _BEHIND_DEG = 15, 120
 
 _INTENTS: dict[TargetKind, str] = {
     "position": "Go to the goal's position",
+    "pointed": "Go where the VLM points",
     "sighting": "Go to what looks like the goal",
     "frontier": "Search for the goal",
 }
 _QUESTIONS: dict[TargetKind, str] = {
     "position": "NONE",
+    "pointed": "NONE",
     "sighting": "Is it the goal or a look-alike?",
     "frontier": "Does the way go on?",
 }

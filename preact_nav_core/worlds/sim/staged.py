@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -18,6 +18,7 @@ from preact_nav_core.worlds.sim.town import Place
 
 _PATHS_M = FAN_M[:, : round(3.0 / ARC_STEP_M) + 1]
 _WIDEST_RAD = math.radians(35)  # both paths end well inside the picture
+_ASIDE_RAD = math.radians(25)
 _EARLIER_M = (0.6, 0.3, 0.0)
 _NEAR_M, _FAR_M, _MOVE_M = 2.5, 7.0, 2.0
 
@@ -36,6 +37,7 @@ class Stage:
     arriving: tuple[Frame, Frame]  # before and after a move that ends in front of the goal
     still_far: tuple[Frame, Frame]
     at_look_alike: Frame
+    aside: Frame  # a few steps from the goal, which is off the middle of the picture
 
     def is_drivable(self, action: Action, radius_m: float) -> bool:
         return bool(self.ground.clearance_m(resample(action.world_path_m, ARC_STEP_M)).min() >= radius_m)
@@ -77,6 +79,7 @@ def _stage(simulator: Simulator) -> Stage | None:
         arriving=(view(near, _MOVE_M), view(near)),
         still_far=(view(far, _MOVE_M), view(far)),
         at_look_alike=view(other),
+        aside=view(replace(near.moved([0.0, -_MOVE_M]), yaw_rad=near.yaw_at((-1) ** scenario.seed * _ASIDE_RAD))),
     )
 
 

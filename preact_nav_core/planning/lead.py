@@ -1,0 +1,165 @@
+"""What a leading VLM has said of the way and the goal, and whether it is believed.
+
+No single answer can be checked. But a model that knows the way points at open ground and at the same goal twice, and
+one that guesses does not. So its credit is kept as in a sequential test, and it leads only while that is not negative.
+"""
+
+import math
+from typing import Literal, NamedTuple
+
+from preact_nav_core.geometry import Pose, wrap_angle
+
+Kind = Literal["keep_on", "goal_here", "go_by", "turn", "arrived"]
+
+# By trial on development towns. Credit:
+_PLAUSIBLE, _CONSISTENT, _AT_FAULT = 0.5, 1.5, -1.5
+_LEAST, _MOST = -6.0, 4.0
+_TO_END_A_TRIP = 1.0
+_SAME_GOAL_M = 2.5
+_SAME_WAY_RAD = math.radians(30)
+_AFTER_A_TURN_M, _PASSED_M = 3.0, 1.5
+_LASTS_DECISIONS = 9  # unless it is renewed: three questions' worth
+_WAITS_DECISIONS = 4  # for the next answer
+
+
+class Advice(NamedTuple):
+    """One answer, in the odometry frame."""
+
+    kind: Kind
+    seen_from: Pose
+    place_m: tuple[float, float] | None = None  # of its point
+    is_located: bool = False  # else only that point's direction is known
+    turn_rad: float = 0.0  # positive to the right
+    fault: str = ""  # what measurement has against it
+
+
+class Lead:
+    """For one goal. In each decision, `hear` any new answer and then `update`."""
+
+    def __init__(self) -> None:
+        self._credit = 0.0
+        self._advice: Advice | None = None
+        self._goal: Advice | None = None
+        self._is_confirmed = False
+        self._yaw_rad: float | None = None  # of the last turn that it asked for
+        self._has_turned = False
+        self._age = self._waited = 0
+        self._since_passing = math.inf  # in decisions, as the two above
+        self.objection = ""  # to its last answer, which it is told with the next question
+
+    @property
+    def is_believed(self) -> bool:
+        return self._credit >= 0
+
+    @property
+    def goal_m(self) -> tuple[float, float] | None:
+        """Where it says the goal is, if that place was measured."""
+        return self._goal.place_m if self._goal and self._goal.is_located and self.is_believed else None
+
+    @property
+    def vouches_for_goal(self) -> bool:
+        return self._is_confirmed and self._credit >= _TO_END_A_TRIP
+
+    @property
+    def aim_m(self) -> tuple[float, float] | None:
+        advice = self._goal or self._advice
+        return advice.place_m if advice and self.is_believed else None
+
+    @property
+    def has_more_to_say(self) -> bool:
+        """The robot is on its way to a point, or has only just passed one."""
+        return self.aim_m is not None or (self.is_believed and self._since_passing <= _WAITS_DECISIONS)
+
+    @property
+    def look_yaw_rad(self) -> float | None:
+        is_due = self._advice and self._advice.kind == "turn" and not self._has_turned
+        return self._yaw_rad if is_due and self.is_believed else None
+
+    def hear(self, advice: Advice) -> None:
+        self.objection = ""
+        if advice.fault:
+            self._blame(advice.fault)
+        elif advice.kind in ("goal_here", "arrived"):
+            self._hear_of_the_goal(advice)
+        elif advice.kind != "keep_on":
+            self._hear_of_the_way(advice)
+        else:
+            self._age = 0
+
+    def update(self, pose: Pose) -> None:
+        self._age += 1
+        self._since_passing += 1
+        if self._yaw_rad is not None and abs(wrap_angle(pose.yaw_rad - self._yaw_rad)) < _SAME_WAY_RAD:
+            self._has_turned = True
+        if self._advice and self._advice.place_m and pose.distance_to(self._advice.place_m) < _PASSED_M:
+            self._advice, self._since_passing = None, 0
+        if self._age > _LASTS_DECISIONS and not self._is_confirmed:
+            self._advice = self._goal = None
+
+    def confirm_goal(self) -> None:
+        if not self._is_confirmed:
+            self._earn(_CONSISTENT)
+        self._is_confirmed = True
+
+    def wait_at_goal(self) -> None:
+        """The robot is there, but may not say so."""
+        self._waited += 1
+        if self._waited > _WAITS_DECISIONS:
+            self._drop_goal()
+
+    def refuse_goal(self, why: str) -> None:
+        self._drop_goal()
+        self.objection = why
+
+    def _hear_of_the_goal(self, advice: Advice) -> None:
+        assert advice.place_m
+        known = self._goal if self._goal and self._goal.is_located else None
+        if known and known.place_m and math.dist(known.place_m, advice.place_m) < _SAME_GOAL_M and advice.is_located:
+            self._earn(_CONSISTENT)
+            self._is_confirmed, self._age = True, 0
+            self._goal = advice if advice.kind == "goal_here" else known
+            return
+        if known and self._is_confirmed:
+            self._doubt_goal()
+            return
+        if known or advice.kind == "arrived":
+            self._earn(_AT_FAULT / 2)  # it may be the right one of the two, or a goal that cannot be pointed at
+        self._drop_goal()
+        self._goal, self._advice, self._age = advice, None, 0
+
+    def _hear_of_the_way(self, advice: Advice) -> None:
+        goal_m, pose = self._goal and self._goal.place_m, advice.seen_from
+        yaw_rad = pose.yaw_at(pose.bearing_to(advice.place_m) if advice.place_m else advice.turn_rad)
+        if goal_m and self._goal and self._goal.is_located:
+            if abs(wrap_angle(yaw_rad - pose.yaw_at(pose.bearing_to(goal_m)))) < 2 * _SAME_WAY_RAD:
+                self._age = 0
+                return  # that is the way to it
+            if self._is_confirmed:
+                self._doubt_goal()
+                return
+            self._earn(_AT_FAULT / 2)
+        self._drop_goal()
+        if advice.kind == "go_by":
+            self._earn(_PLAUSIBLE)
+        else:
+            if self._yaw_rad is not None and abs(wrap_angle(yaw_rad - self._yaw_rad)) < _SAME_WAY_RAD:
+                self._earn(_PLAUSIBLE)
+            self._yaw_rad, self._has_turned = yaw_rad, False
+            x_m, y_m = Pose(pose.x_m, pose.y_m, yaw_rad).to_world([0.0, _AFTER_A_TURN_M]).tolist()
+            advice = advice._replace(place_m=(x_m, y_m))
+        self._advice, self._age = advice, 0
+
+    def _doubt_goal(self) -> None:
+        """Two answers outweigh one."""
+        self._blame("It goes against the goal that you pointed at twice. Say it again if that was the wrong place.")
+        self._is_confirmed = False
+
+    def _drop_goal(self) -> None:
+        self._goal, self._is_confirmed, self._waited = None, False, 0
+
+    def _blame(self, why: str) -> None:
+        self._earn(_AT_FAULT)
+        self.objection = why
+
+    def _earn(self, credit: float) -> None:
+        self._credit = min(max(self._credit + credit, _LEAST), _MOST)
