@@ -26,6 +26,7 @@ class Bench:
         self.now_s, self.pose, self.silent = 100.0, Pose(), set()
         self.is_ready, self.hangs, self.fails_with, self.steers = True, False, None, None
         self.top_mps, self.share, self.cancel_steps = 0.5, 1.0, 0
+        self.blind_m = 0.0  # the sensor shows nothing nearer than this, once the robot has set off
         self.goal, self.sent, self._cancel_in = None, [], None
         self.is_drop = lambda x_m, y_m: x_m > math.inf
         self.follower = Follower(Settings().changed(settings), lambda: Now(*[self.now_s] * 3), self)
@@ -67,6 +68,8 @@ class Bench:
             ground = FreeSpace.unknown(3.0, self.pose, self.now_s)
             x_m, y_m = np.moveaxis(self.pose.to_world(cell_centres_m(ground.size)), -1, 0)
             ground.cells[:] = np.where(self.is_drop(x_m, y_m), Cell.DROP, Cell.FREE)
+            if self.pose.x_m > 0.5:
+                ground.cells[np.hypot(x_m - self.pose.x_m, y_m - self.pose.y_m) < self.blind_m] = Cell.UNKNOWN
             if round(self.now_s / PERIOD_S) % 4 == 1:
                 follower.driver.see(ground)
             follower.odometry(self.pose, self.now_s)
@@ -246,11 +249,29 @@ def test_the_guard_takes_the_path_back_before_a_drop_that_nav2_cannot_see():
     bench = Bench()
     bench.is_drop = lambda x_m, y_m: x_m > 2
     assert bench.run(5).status == ("waiting", "drop")
+    for _ in range(6):
+        bench.follow([(0, 0), (3, 0)])
+        assert bench.run(0.8).status == ("waiting", "drop")
     assert 1.0 < bench.pose.x_m < 1.6
-    bench.follow([(0, 0), (3, 0)])
-    assert len(bench.run(1).sent) == 1
     bench.follow([bench.pose.position_m, (0, 0)], math.pi)
     assert bench.run(8).status == ("idle", "path_done")
+
+
+def test_a_path_that_grazes_a_drop_is_handed_over_a_little_to_one_side():
+    bench = Bench([(0, 0), (4, 0)])
+    bench.is_drop = lambda x_m, y_m: (abs(x_m - 2) < 0.2) & (y_m > 0.3)
+    assert bench.run(14).status == ("idle", "path_done")
+    assert min(each.y_m for each in bench.sent[-1]) < -0.05
+
+
+def test_the_robot_backs_out_to_see_a_hazard_again_that_has_slipped_under_the_view():
+    bench = Bench([(0, 0), (4, 0)])
+    bench.is_drop, bench.blind_m = (lambda x_m, y_m: (abs(x_m - 2.5) < 0.1) & (abs(y_m) < 1)), 0.9
+    while bench.run(PERIOD_S).status != ("waiting", "drop"):
+        assert bench.pose.x_m < 2.2
+    bench.is_drop = lambda x_m, y_m: x_m > math.inf
+    assert bench.run(22).status == ("idle", "path_done")
+    assert bench.pose.x_m > 3.8
 
 
 def test_a_controller_that_keeps_steering_at_a_drop_loses_the_goal_before_the_edge():

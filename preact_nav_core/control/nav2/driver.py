@@ -23,6 +23,7 @@ _ASIDE_RAD, _FACING_RAD = 0.8, 0.3  # the second is over Nav2's default yaw_goal
 _TURN_AHEAD_S = 0.5
 _SAME_SPOT_M = 0.3
 _GOT_GOING_M = 0.1
+_GENTLE = 0.7  # of the speed that the guard allows, as a new limit takes effect late
 _LATE = 0.7  # of watchdog.node_timeout_s: after such a gap between steps, the brake may have cancelled the goal
 _TOO_FAST, _TOO_FAST_MPS, _TOO_FAST_S = 1.2, 0.05, 1.5  # allows for noise, and for slowing to a new limit
 
@@ -59,7 +60,9 @@ class Nav2Driver(Driver):
 
     def reset(self) -> None:
         self._motion = Motion()
-        self._cornered_at: Pose | None = None
+        self._stopped_at: Pose | None = None  # where the robot's real course was last vetoed
+        self._stopped_twice = False  # there, so a sidestep has not helped
+        self._cornered_at: Pose | None = None  # the same, with no room left
         super().reset()
 
     def idle(self) -> None:
@@ -76,8 +79,10 @@ class Nav2Driver(Driver):
         self._poses: Sequence[Pose] | None = None  # what Nav2 is to drive now
         self._extend_at_m = -math.inf  # with this much of the path left; never, if it has the path's end
         self._is_facing = False  # the poses are only a turn towards the path
-        self._may_face = not self._radius_m
+        self._may_face = False
+        self._supervised: TrackedPath | None = None  # the path, or the way back along the trail
         self._is_shaped = False
+        self._sidestep_m = np.zeros(2)  # past a thing that the path grazes, and that Nav2's costmap may not show
         self._braking_for: Hazard | None = None
         self._blocked_at: Pose | None = None
 
@@ -98,11 +103,24 @@ class Nav2Driver(Driver):
         if is_late or self.is_clock_stopped:
             self.pause()
             return Command()
-        path = self._path = self._shaped(self._path, pose)
+        self._path = self._shaped(self._path, pose)
+        if self._back_out.path:
+            command = self._supervise(self._back_out.path, pose, now_s)
+            if not command.stop_reason or self._braking_for:
+                return Command()
+            self._back_out.end()
+            self._path = self._rejoined(self._path, pose)
+        return self._supervise(self._path, pose, now_s)
+
+    def _supervise(self, path: TrackedPath, pose: Pose, now_s: float) -> Command:
+        if path is not self._supervised:
+            self._supervised, self._poses, self._is_facing, self._may_face = path, None, False, not self._radius_m
         path.advance(pose)
         if self._poses and self._handover.reached is self._poses:
             if not self._is_facing and self._extend_at_m < 0:
                 return Command(stop_reason="path_done")
+            if not self._is_facing and not self._extend_at_m:  # Nav2's goal tolerance keeps it from coming any nearer
+                return Command(stop_reason="geofence")
             self._stand()
 
         self._mind_trouble(pose, now_s)
@@ -118,6 +136,11 @@ class Nav2Driver(Driver):
         self._handover.keep(self._poses)
         return Command()
 
+    def _rejoined(self, path: TrackedPath, pose: Pose) -> TrackedPath:
+        """From where the robot has backed out to, which is no straying."""
+        rest_m = pose.to_world(path.ahead(pose, 0.0, path.remaining_m + STEP_M))
+        return TrackedPath(np.vstack([pose.position_m, rest_m]), path.end_yaw_rad)
+
     def _shaped(self, path: TrackedPath, pose: Pose) -> TrackedPath:
         """For a robot that steers like a car, once for each path."""
         if self._is_shaped or not self._radius_m:
@@ -132,6 +155,8 @@ class Nav2Driver(Driver):
     def _next_stretch(self, path: TrackedPath, pose: Pose) -> list[Pose]:
         """From where the robot has got to, as Nav2 looks for it only near a path's start."""
         points_m = pose.to_world(path.ahead(pose, 0.0, _HANDED_M))
+        fading = np.clip(2 - cumulative_length_m(points_m) / self._guard.horizon_m, 0, 1)
+        points_m, self._sidestep_m = points_m + np.outer(fading, self._sidestep_m), np.zeros(2)
         poses = poses_along(points_m if path.remaining_m else points_m[-1:], path.end_yaw_rad)
         self._extend_at_m = -math.inf
         if self._guard.fence and path.remaining_m and math.isfinite(clear_m := self._guard.fence.clear_m(points_m)):
@@ -175,6 +200,7 @@ class Nav2Driver(Driver):
     def _veto(self, path: TrackedPath, pose: Pose, now_s: float) -> Hazard | None:
         """A robot that moves is judged by its real course, so that Nav2 may steer round things."""
         if self._motion.speed_mps > _STANDING_MPS:
+            self._sidestep_m = np.zeros(2)
             self._braking_for = self._braking_for or self._veto_of_course(path, pose, now_s)
             return self._braking_for
         self._braking_for = None
@@ -190,12 +216,14 @@ class Nav2Driver(Driver):
     def _veto_of_course(self, path: TrackedPath, pose: Pose, now_s: float) -> Hazard | None:
         length_m = min(self._guard.horizon_m, max(path.remaining_m, STEP_M))
         run = self._guard.clearance(self._motion.course_m(length_m), pose, now_s)
-        if not self._holds_at(run, self._motion.speed_mps):
+        if not self._must_stop(run):
+            self._back_out.driving(pose)
             return None
+        self._stopped_at, self._stopped_twice = pose, _is_near(self._stopped_at, pose)
         self._note_hold(run, now_s)
         if self._handover.is_open and not run.distance_m and run.hazard != "moving_obstacle":
             # Each start gains a few centimetres before odometry shows it, which must not add up to a fall.
-            if self._cornered_at and self._cornered_at.distance_to(pose.position_m) < _SAME_SPOT_M:
+            if _is_near(self._cornered_at, pose):
                 reason = f"Nav2 keeps steering at a hazard ({run.hazard}). Drive the robot clear of it by hand."
                 self.ends_goal = Fault("nav2_cornered", reason)
             self._cornered_at = pose
@@ -204,11 +232,12 @@ class Nav2Driver(Driver):
     def _veto_of_path(self, path: TrackedPath, pose: Pose, now_s: float) -> Hazard | None:
         ahead_m = path.ahead(pose, self._limits.lookahead_m, self._guard.horizon_m)
         aside_rad = math.atan2(*ahead_m[0])
-        if abs(aside_rad) < _ASIDE_RAD:
-            run = self._clearest(ahead_m, pose, now_s)[1]
+        if abs(aside_rad) < _ASIDE_RAD and not (self._stopped_twice and _is_near(self._stopped_at, pose)):
+            target_m, run = self._clearest(ahead_m, pose, now_s)
+            self._sidestep_m = pose.to_world(target_m) - pose.to_world(ahead_m[0])
         else:
             run = self._guard.clearance(resample(np.vstack([np.zeros(2), ahead_m]), STEP_M), pose, now_s)
-        is_held = self._holds_at(run, min(self._top_mps, self._lowered_mps))
+        is_held = self._must_stop(run)
         wants_facing = abs(aside_rad) > (_FACING_RAD if is_held else _ASIDE_RAD)
         if wants_facing and self._may_face and (is_held or not self._handover.is_open):
             # That shows the sensor the path's ground, and keeps a controller from reversing onto the path.
@@ -218,13 +247,19 @@ class Nav2Driver(Driver):
         if not is_held or (self._radius_m and wants_facing and run.hazard == "unseen_ground"):
             return None  # a car sees to the side only by driving
         self._note_hold(run, now_s)
+        if not (self._radius_m or self.is_backing_out):
+            self._back_out.blocked(run, self._guard.costmap, pose, now_s)
         return run.hazard
 
-    def _holds_at(self, run: FreeRun, speed_mps: float) -> bool:
-        """Whether the robot could not stop short of the hazard from this speed. It also sets Nav2's speed limit."""
+    def _must_stop(self, run: FreeRun) -> bool:
+        """Nav2 is told to slow down for a hazard. It is stopped if it has not, or when even a crawl is too fast."""
         top_mps = min(self._top_mps, self._lowered_mps)
-        if self._guard.speed_limit_mps(run._replace(distance_m=math.inf)) < top_mps:
-            top_mps = self._settings.guard.crawl_speed_mps
-            speed_mps = min(speed_mps, max(top_mps, self._motion.speed_mps))
-        self._server.limit_speed(top_mps / self._limits.max_speed_mps)
-        return self._guard.speed_limit_mps(run._replace(seen_m=math.inf)) < speed_mps
+        crawl_mps = min(self._settings.guard.crawl_speed_mps, top_mps)
+        gentle_mps = _GENTLE * self._guard.speed_limit_mps(run)
+        limit_mps = min(max(gentle_mps, crawl_mps), top_mps)
+        self._server.limit_speed(limit_mps / self._limits.max_speed_mps)
+        return self._guard.speed_limit_mps(run._replace(seen_m=math.inf)) < max(self._motion.speed_mps, crawl_mps)
+
+
+def _is_near(then: Pose | None, pose: Pose) -> bool:
+    return then is not None and then.distance_to(pose.position_m) < _SAME_SPOT_M
