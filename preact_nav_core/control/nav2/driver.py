@@ -21,6 +21,7 @@ _HANDED_M, _EXTEND_AT_M = 5.0, 3.0  # Nav2 drives no farther than this if all of
 _STANDING_MPS, _STANDING_RADPS = 0.04, 0.1
 _ASIDE_RAD, _FACING_RAD = 0.8, 0.3  # the second is over Nav2's default yaw_goal_tolerance
 _TURN_AHEAD_S = 0.5
+_SIDESTEP_AGAIN_S = 0.3  # each is a new goal for Nav2
 _SAME_SPOT_M = 0.3
 _GOT_GOING_M = 0.1
 _GENTLE = 0.7  # of the speed that the guard allows, as a new limit takes effect late
@@ -82,6 +83,7 @@ class Nav2Driver(Driver):
         self._may_face = False
         self._supervised: TrackedPath | None = None  # the path, or the way back along the trail
         self._is_shaped = False
+        self._sidestepped_s = -math.inf
         self._sidestep_m = np.zeros(2)  # past a thing that the path grazes, and that Nav2's costmap may not show
         self._braking_for: Hazard | None = None
         self._blocked_at: Pose | None = None
@@ -200,7 +202,7 @@ class Nav2Driver(Driver):
     def _veto(self, path: TrackedPath, pose: Pose, now_s: float) -> Hazard | None:
         """A robot that moves is judged by its real course, so that Nav2 may steer round things."""
         if self._motion.speed_mps > _STANDING_MPS:
-            self._sidestep_m = np.zeros(2)
+            self._sidestep_in_time(path, pose, now_s)
             self._braking_for = self._braking_for or self._veto_of_course(path, pose, now_s)
             return self._braking_for
         self._braking_for = None
@@ -212,6 +214,16 @@ class Nav2Driver(Driver):
         if abs(self._motion.left_radps) > _STANDING_RADPS:
             left_rad = self._motion.left_radps * _TURN_AHEAD_S
         return self._guard.turn_clearance(left_rad, pose, now_s)[1]
+
+    def _sidestep_in_time(self, path: TrackedPath, pose: Pose, now_s: float) -> None:
+        self._sidestep_m = np.zeros(2)
+        if self._is_facing or not path.remaining_m or now_s - self._sidestepped_s < _SIDESTEP_AGAIN_S:
+            return
+        ahead_m = path.ahead(pose, self._limits.lookahead_m, self._guard.horizon_m)
+        if abs(math.atan2(*ahead_m[0])) < _ASIDE_RAD:
+            self._sidestep_m = pose.to_world(self._clearest(ahead_m, pose, now_s)[0]) - pose.to_world(ahead_m[0])
+        if self._sidestep_m.any():
+            self._poses, self._sidestepped_s = None, now_s
 
     def _veto_of_course(self, path: TrackedPath, pose: Pose, now_s: float) -> Hazard | None:
         length_m = min(self._guard.horizon_m, max(path.remaining_m, STEP_M))
