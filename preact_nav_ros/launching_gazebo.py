@@ -13,8 +13,9 @@ from typing import Any
 
 from ament_index_python import PackageNotFoundError, get_package_share_path
 from launch.actions import GroupAction, IncludeLaunchDescription, OpaqueFunction, Shutdown
-from launch_ros.actions import Node
+from launch_ros.actions import Node, SetRemap
 
+from launch import LaunchDescription
 from preact_nav_ros import graphs
 from preact_nav_ros.launching import Arguments, Values, describe, flag
 from preact_nav_ros.middleware import loopback_environment
@@ -40,9 +41,10 @@ def describe_gazebo() -> Any:
         simulator.extend(_simulator(values, environment))  # here, so that a bad argument is found before any node runs
         return [*graphs.robot(out, live=flag(values, "live")), *_referee(out, values)]
 
-    description = describe(graph, _arguments(), environment)
-    description.add_action(OpaqueFunction(function=lambda _: simulator))
-    return description
+    # A namespace does not cover these, and a real robot on this computer has frames of the same names.
+    own_transforms = [SetRemap("/tf", "tf"), SetRemap("/tf_static", "tf_static")]
+    nodes = describe(graph, _arguments(), environment).entities
+    return LaunchDescription([*own_transforms, *nodes, OpaqueFunction(function=lambda _: simulator)])
 
 
 def _shipped(name: str) -> Path:

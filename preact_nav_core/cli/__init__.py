@@ -1,5 +1,6 @@
 """The `preact-nav` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import io
 import sys
 
 import typer
@@ -54,6 +55,8 @@ for _command in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a goal's words may have letters that the locale lacks
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (PreactError, OSError) as error:
