@@ -4,17 +4,19 @@
 build several objects for every transform. So they wait in the middleware's queue, and are read in batches, as bytes.
 """
 
+import math
 import struct
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from rclpy.exceptions import InvalidHandle
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from tf2_msgs.msg import TFMessage
 
-from preact_nav_core.messages.links import Sample
+from preact_nav_core.messages.links import SPACING_S, Sample
 from preact_nav_core.messages.tree import TransformTree
 from preact_nav_ros.clocks import NeverExecuted
 from preact_nav_ros.topics import subscribe
@@ -43,12 +45,35 @@ class TransformListener:
         """Take in what has arrived. Any thread may call it."""
         with self._lock:
             for queue in self._queues:
-                with suppress(InvalidHandle), queue.handle:  # a worker may outlive the node
-                    for _ in range(_QUEUE):  # a flood must not keep the caller here
-                        if (taken := queue.handle.take_message(TFMessage, True)) is None:
-                            break
-                        for parent, child, sample in transforms_in(taken[0]):
-                            self._links.add(parent, child, sample)
+                for data in thinned(_waiting_in(queue)):
+                    for parent, child, sample in transforms_in(data):
+                        self._links.add(parent, child, sample)
+
+
+def _waiting_in(queue: Any) -> list[bytes]:
+    found: list[bytes] = []
+    with suppress(InvalidHandle), queue.handle:  # a worker may outlive the node
+        # A flood must not keep the caller here.
+        while len(found) < _QUEUE and (taken := queue.handle.take_message(TFMessage, True)):
+            found.append(taken[0])
+    return found
+
+
+def thinned(batch: Iterable[bytes]) -> Iterator[bytes]:
+    """No closer in time than they would be kept, but with the newest of each kind.
+
+    Messages of one size that begin with the same link are taken to hold the same links.
+    """
+    given_s: dict[tuple[int, str], float] = {}
+    newest: dict[tuple[int, str], bytes] = {}
+    for data in batch:
+        for _, child, sample in islice(transforms_in(data), 1):
+            kind = len(data), child
+            newest[kind] = data
+            if abs(sample.stamp_s - given_s.get(kind, -math.inf)) >= SPACING_S:
+                given_s[kind] = sample.stamp_s
+                yield newest.pop(kind)
+    yield from newest.values()
 
 
 def transforms_in(data: bytes) -> Iterator[tuple[str, str, Sample]]:

@@ -1,6 +1,7 @@
 """Reads the polygons of a GeoJSON file (RFC 7946)."""
 
 import json
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -67,9 +68,7 @@ def _polygon(rings: Any, number: int) -> Any:
         outer, *holes = (np.array([_position(each) for each in ring]) for ring in rings)
         polygon = shapely.Polygon(outer, holes)
     except (TypeError, ValueError, OverflowError, shapely.errors.ShapelyError) as error:
-        raise PreactError(
-            f"Polygon {number} needs rings of three or more corners, as in [[[0, 0], [5, 0], [5, 5], [0, 0]]]."
-        ) from error
+        raise PreactError(f"Polygon {number} needs a list of rings, each of three or more corners.") from error
     if polygon.is_empty or not polygon.is_valid:
         why = "it is empty" if polygon.is_empty else shapely.is_valid_reason(polygon)
         raise PreactError(f"Polygon {number} has no clear inside ({why}). Redraw it with edges that do not cross.")
@@ -78,7 +77,10 @@ def _polygon(rings: Any, number: int) -> Any:
 
 def _position(numbers: Any) -> tuple[float, float]:
     """A third number is a height."""
-    x, y, *height = numbers
-    if len(height) > 2 or not all(type(each) in (int, float) and np.isfinite(float(each)) for each in (x, y)):
-        raise ValueError(numbers)
-    return float(x), float(y)
+    is_sized = isinstance(numbers, list) and 2 <= len(numbers) <= 4
+    if not (is_sized and all(type(each) in (int, float) and abs(each) < math.inf for each in numbers[:2])):
+        raise PreactError(
+            f"It has {json.dumps(numbers)[:60]} where a corner should be. "
+            "A polygon needs rings of corners, as in [[[0, 0], [5, 0], [5, 5], [0, 0]]]."
+        )
+    return float(numbers[0]), float(numbers[1])

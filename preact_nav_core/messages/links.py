@@ -12,7 +12,7 @@ import numpy as np
 from preact_nav_core.geometry import Floats
 from preact_nav_core.messages.poses import rotation_from
 
-_SPACING_S, _KEPT = 0.01, 1000  # at least the 10 s that tf2 keeps, however fast they come
+SPACING_S, _KEPT = 0.01, 1000  # at least the 10 s that tf2 keeps, however fast they come
 _CLOCK_RESET_S = 1.0  # a stamp that is older by less only came out of order
 _MOST_LINKS = 2000  # a tracker may name a new frame for everything that it sees
 _AT_REST_PER_S = 0.01  # metres, or parts of a quaternion: about a degree a second
@@ -60,7 +60,9 @@ class MovingLinks:
                 samples.clear()
             elif sample.stamp_s < last.stamp_s:
                 return
-            elif sample.stamp_s == last.stamp_s or (len(samples) > 1 and last[0] - samples[-2][0] < _SPACING_S):
+            elif sample.stamp_s == last.stamp_s or (
+                len(samples) > 1 and last.stamp_s - samples[-2].stamp_s < SPACING_S
+            ):
                 samples.pop()
             samples.append(sample)
 

@@ -146,7 +146,7 @@ def test_a_saved_place_outlasts_a_restart_with_another_odometry_and_a_damaged_fi
     assert f"saved in {rig.places}" in rig.client.name_spot("dock", PATIENCE_S)
     rig.restart("harness")
     localise(rig, restarted := Pose(5.5, 3))
-    rig.client.wait_until_ready()
+    rig.client.wait_until_ready(3 * PATIENCE_S)  # it loads its models again
     start(rig, text="go back to the dock")
     assert arrives(rig, restarted, (8, 3))
 
