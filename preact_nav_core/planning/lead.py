@@ -17,7 +17,7 @@ _LEAST, _MOST = -6.0, 4.0
 _TO_END_A_TRIP = 1.0
 _SAME_GOAL_M = 2.5
 _SAME_WAY_RAD = math.radians(30)
-_AFTER_A_TURN_M, _PASSED_M = 3.0, 1.5
+_ONWARD_M, _PASSED_M = 3.0, 1.5
 _LASTS_DECISIONS = 9  # unless it is renewed: three questions' worth
 _WAITS_DECISIONS = 4  # for the next answer
 
@@ -92,7 +92,7 @@ class Lead:
         if self._yaw_rad is not None and abs(wrap_angle(pose.yaw_rad - self._yaw_rad)) < _SAME_WAY_RAD:
             self._has_turned = True
         if self._advice and self._advice.place_m and pose.distance_to(self._advice.place_m) < _PASSED_M:
-            self._advice, self._since_passing = None, 0
+            self._advice, self._since_passing = _carried_on(self._advice), 0
         if self._age > _LASTS_DECISIONS and not self._is_confirmed:
             self._advice = self._goal = None
 
@@ -145,8 +145,7 @@ class Lead:
             if self._yaw_rad is not None and abs(wrap_angle(yaw_rad - self._yaw_rad)) < _SAME_WAY_RAD:
                 self._earn(_PLAUSIBLE)
             self._yaw_rad, self._has_turned = yaw_rad, False
-            x_m, y_m = Pose(pose.x_m, pose.y_m, yaw_rad).to_world([0.0, _AFTER_A_TURN_M]).tolist()
-            advice = advice._replace(place_m=(x_m, y_m))
+            advice = advice._replace(place_m=_onward_m((pose.x_m, pose.y_m), yaw_rad))
         self._advice, self._age = advice, 0
 
     def _doubt_goal(self) -> None:
@@ -163,3 +162,15 @@ class Lead:
 
     def _earn(self, credit: float) -> None:
         self._credit = min(max(self._credit + credit, _LEAST), _MOST)
+
+
+def _carried_on(passed: Advice) -> Advice | None:
+    """A little farther the same way, once. Or the map would lead off elsewhere just before the next answer."""
+    if passed.kind == "keep_on" or passed.place_m is None:
+        return None
+    yaw_rad = passed.seen_from.yaw_at(passed.seen_from.bearing_to(passed.place_m))
+    return passed._replace(kind="keep_on", place_m=_onward_m(passed.place_m, yaw_rad))
+
+
+def _onward_m(from_m: tuple[float, float], yaw_rad: float) -> tuple[float, float]:
+    return from_m[0] + _ONWARD_M * math.cos(yaw_rad), from_m[1] + _ONWARD_M * math.sin(yaw_rad)
