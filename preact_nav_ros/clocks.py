@@ -28,8 +28,9 @@ class NodeClocks:
         self._simulated = SimulatedClocks(time.monotonic())
         topic = node.resolve_topic_name("/clock")
         self._ticks = next((each for each in node.subscriptions if each.topic_name == topic), None)
-        if self._ticks:
-            self._ticks.callback_group = NeverExecuted()
+        # Under Fast DDS, a subscription's event handlers wake the executor too, for as long as a message is unread.
+        for entity in (self._ticks, *self._ticks.event_handlers) if self._ticks else ():
+            entity.callback_group = NeverExecuted()
 
     @property
     def is_stopped(self) -> bool:

@@ -4,7 +4,14 @@ import signal
 import time
 
 import pytest
+import rclpy
+from builtin_interfaces.msg import Time
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.executors import SingleThreadedExecutor
 from ros_rig import PLAIN, Rig, until
+from rosgraph_msgs.msg import Clock
+
+from preact_nav_ros.clocks import NodeClocks
 
 
 @pytest.fixture(scope="module")
@@ -41,3 +48,29 @@ def test_a_dead_node_is_noticed_during_a_pause(rig):
     until(lambda: rig.status.cause == "policy_silent", rig.describe)
     rig.robot.clock_rate = 1.0
     assert "policy_silent" in rig.result().error_msg
+
+
+def test_an_unread_tick_does_not_keep_the_executor_awake():
+    class Counting(ReentrantCallbackGroup):
+        waits = 0
+
+        def can_execute(self, entity):
+            self.waits += 1
+            return True
+
+    context, counting = rclpy.Context(), Counting()
+    rclpy.init(args=["--ros-args", "-p", "use_sim_time:=true", "-r", "/clock:=/own_clock"], context=context)
+    node, executor = rclpy.create_node("idle", context=context), SingleThreadedExecutor(context=context)
+    try:
+        clocks, ticks = NodeClocks(node), node.create_publisher(Clock, "/clock", 1)
+        until(lambda: ticks.publish(Clock(clock=Time(sec=5))) or clocks.now().ros_s == 5)
+        ticks.publish(Clock(clock=Time(sec=6)))
+        node.create_guard_condition(lambda: None, counting)
+        executor.add_node(node)
+        executor.spin_once(timeout_sec=0.5)
+        assert counting.waits < 10
+        assert clocks.now().ros_s == 6
+    finally:
+        executor.shutdown()
+        node.destroy_node()
+        context.shutdown()
