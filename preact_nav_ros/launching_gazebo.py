@@ -5,9 +5,11 @@
 
 import atexit
 import math
+import os
 import shlex
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -39,12 +41,19 @@ def describe_gazebo() -> Any:
 
     def graph(out: Path, values: Values) -> list[graphs.NodeSpec]:
         simulator.extend(_simulator(values, environment))  # here, so that a bad argument is found before any node runs
-        return [*graphs.robot(out, live=flag(values, "live")), *_referee(out, values)]
+        # Whatever the profile says: a real robot's places must not be replaced by simulated ones.
+        places = {"places.file": str(_lasting_home() / "preact_nav/gazebo-places.json")}
+        specs = graphs.robot(out, live=flag(values, "live"))
+        return [*(replace(each, parameters={**each.parameters, **places}) for each in specs), *_referee(out, values)]
 
     # A namespace does not cover these, and a real robot on this computer has frames of the same names.
     own_transforms = [SetRemap("/tf", "tf"), SetRemap("/tf_static", "tf_static")]
     nodes = describe(graph, _arguments(), environment).entities
     return LaunchDescription([*own_transforms, *nodes, OpaqueFunction(function=lambda _: simulator)])
+
+
+def _lasting_home() -> Path:
+    return Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser().absolute()
 
 
 def _shipped(name: str) -> Path:

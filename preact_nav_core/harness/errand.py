@@ -19,6 +19,7 @@ from preact_nav_core.planning.stall import Stall
 from preact_nav_core.settings.navigation import HarnessSettings
 
 _STUCK_DECISIONS = 3
+_BETWEEN_STOPS_M = 1.0
 _WORTH_A_LAST_LOOK = 0.4  # probability of a sighting
 _BETWEEN_VIEWS_M = 2.5  # a robot decides again as soon, but a replay drives the whole of an action
 _LEGIBLE_FOR_M = 1.1  # from farther a plate is a sliver, and from nearer it is above the view
@@ -45,6 +46,7 @@ class Errand:
                 self._refusal = refusal
         self._progress = Progress(settings, self._instruction, has_hint=goal.position_m is not None)
         self.lead = Lead()
+        self._stopped_at: Pose | None = None  # where the policy last ended a step
         self._checker = GoalChecker(settings, goal, self._progress, self.lead)
         self._policy_reads, self._stall, self._is_stuck = "text" in goal.kinds & policy_takes, Stall(), False
         # Policies are trained on single moves, and see too little of the past to know which of several is due.
@@ -109,12 +111,7 @@ class Errand:
         if self._refusal and not self._policy_stops:
             raise self._refusal
         if self._goes_by_steps and policy_score is not None:
-            if self._progress.is_done:
-                policy_score = None  # no words are left for it to judge
-            elif not self._progress.is_last:
-                if policy_score >= self._settings.stop_threshold:
-                    self._finish_step(pose, (pose.x_m, pose.y_m))
-                policy_score = 0.0
+            policy_score = self._for_the_whole_order(policy_score, pose)
         if not self._is_position_sure:
             return Arrival(False, 0.0)
         return self._checker.check(pose, self._map.places, policy_score)
@@ -176,6 +173,19 @@ class Errand:
             policy_reads=self._policy_reads and not self._is_stuck,
             turn=progress.turn_due(pose),
         )
+
+    def _for_the_whole_order(self, step_score: float, pose: Pose) -> float | None:
+        """A policy that has stopped sees the same frames again, so one stop must not end step after step."""
+        if self._progress.is_done:
+            return None  # no words are left for it to judge
+        if self._stopped_at and self._stopped_at.distance_to(pose.position_m) < _BETWEEN_STOPS_M:
+            return 0.0
+        if self._progress.is_last:
+            return step_score
+        if step_score >= self._settings.stop_threshold and not self._checker.is_elsewhere(pose, self._map.places):
+            self._stopped_at = pose
+            self._finish_step(pose, (pose.x_m, pose.y_m))
+        return 0.0
 
     def _finish_step(self, pose: Pose, place_m: tuple[float, float]) -> None:
         self._finished = echo_step(self._progress.step)

@@ -33,6 +33,11 @@ def best_anchor(name: str, anchors: Sequence[Anchor], locator: Locator) -> Ancho
     """The map's, which is the finer, or else the earth's."""
     in_map = next((each for each in anchors if isinstance(each, InFrame)), None)
     on_earth = next((each for each in anchors if isinstance(each, LatLon)), None)
+    if in_map and not (on_earth or locator.settings.places.frame):
+        raise PreactError(
+            f"The spot \"{name}\" was saved only in the frame '{in_map.frame}', but places.frame is empty. "
+            "Go there, and name it again."
+        )
     if not (in_map and on_earth):
         return anchors[0]
     if not (locator.settings.places.frame and locator.tree.has(in_map.frame)):

@@ -120,10 +120,10 @@ class Places:
         """Whether the thing may be in sight from here. Without a rough position, it always may."""
         return self.hint_m is None or pose.distance_to(self.hint_m) < self._settings.rough_position_m
 
-    def may_lie_at(self, pose: Pose) -> bool:
-        """By its rough position, if it has one."""
+    def may_lie_at(self, place_m: tuple[float, float], hint_m: tuple[float, float] | None) -> bool:
+        """Whether a thing with this rough position, if any, could be there."""
         slack_m = self._settings.rough_position_m + self._settings.same_place_m
-        return self.hint_m is None or pose.distance_to(self.hint_m) < slack_m
+        return hint_m is None or math.dist(place_m, hint_m) < slack_m
 
     def label(self, sighting: Sighting, *, is_goal: bool) -> None:
         self._place_of(sighting).label = is_goal

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from preact_nav_core.geometry import Image, Pose
+from preact_nav_core.language import echo_step
 from preact_nav_core.mapping.places import Places
 from preact_nav_core.observation import Goal, Sighting
 from preact_nav_core.planning.conditions import is_located
@@ -18,7 +19,7 @@ _AT_A_CORNER_M, _AT_A_JUNCTION_M = 1.2, 3.0  # to stop there, and to turn or go 
 _AS_LIKELY, _MUCH_FARTHER = 0.1, 2.0
 _MOVED_M = 0.9  # more than the robot backs out, or shuffles at an obstacle
 _ABREAST_M, _ITS_HALF_WIDTH_M = 0.5, 0.6  # a thing that was seen from its end stands between it and the robot
-_SURELY, _LIKE_IT = 0.75, 0.25  # probabilities
+_SURELY = 0.75  # a probability
 _SAME_THING_M = 1.5
 _SEEN_WELL_M = 3.5
 _PATIENCE_DECISIONS = 3  # a robot that is held has yet to look for a way round
@@ -37,7 +38,6 @@ class GoalChecker:
     def __init__(self, settings: HarnessSettings, goal: Goal, progress: Progress, lead: Lead | None = None) -> None:
         self._lead = lead or Lead()
         self._to_its_goal_m = math.inf  # at the last decision
-        self._done_at: Pose | None = None  # where the steps before a bare "stop" ended
         self._settings, self.goal, self._progress = settings, goal, progress
         self._last_pose: Pose | None = None
         self._here: Sighting | None = None  # the best place, if the robot is at it
@@ -74,46 +74,57 @@ class GoalChecker:
             arrived = pose.distance_to(position_m) <= self._settings.goal_radius_m
             return Arrival(arrived, float(arrived))
         arrival = self._check_words(pose, places, policy_score)
-        if policy_score is not None and self._settings.mode == "grounded" and self._is_elsewhere(pose, places):
+        if policy_score is not None and self._settings.mode == "grounded" and self.is_elsewhere(pose, places):
             arrival = arrival._replace(arrived=False)
         return self._as_led(arrival, pose, places)
 
-    def _is_elsewhere(self, pose: Pose, places: Places) -> bool:
+    def is_elsewhere(self, pose: Pose, places: Places) -> bool:
         """Whether the map knows that a policy stops too soon."""
         if self._here and self._here.probability >= self._settings.stop_threshold:
             return False
         best = next(iter(places.sightings), None)
         is_known = best is not None and best.is_sure and best.probability >= _SURELY
-        return not places.may_lie_at(pose) or bool(
+        return not places.may_lie_at((pose.x_m, pose.y_m), places.hint_m) or bool(
             best and is_known and pose.distance_to(best.position_m) > self._settings.view_m
         )
 
     def _as_led(self, arrival: Arrival, pose: Pose, places: Places) -> Arrival:
         """A leading VLM that is believed says when the order is done, unless the map contradicts it."""
-        lead, near_m = self._lead, self._settings.near_enough_m
-        if (goal_m := lead.goal_m) and self._progress.is_last:
-            there = [each for each in places.sightings if math.dist(each.position_m, goal_m) < _SAME_THING_M]
-            verdicts, likely = places.verdicts, {each.id for each in places.unjudged if each.probability >= _LIKE_IT}
-            if any(each.id in likely and not (each.rejected or each.guessed) for each in there):
-                lead.confirm_goal()
-            elif any(verdicts[each.id] is False and each.id in likely and not each.guessed for each in there):
-                lead.refuse_goal("By the robot's map, that place does not stand where the order says.")
+        lead = self._lead
+        if lead.goal_m:
+            self._judge_its_goal(lead.goal_m, places)
         if goal_m := lead.goal_m:
             left_m, before_m = pose.distance_to(goal_m), self._to_its_goal_m
             self._to_its_goal_m = left_m
-            if left_m <= self._settings.arrival_m or before_m - _NEARING_M <= left_m <= near_m - _SAME_THING_M / 2:
+            is_as_near_as_it_gets = before_m - _NEARING_M <= left_m <= self._settings.near_enough_m - _SAME_THING_M / 2
+            if left_m <= self._settings.arrival_m or is_as_near_as_it_gets:
                 if lead.vouches_for_goal:
                     return arrival if arrival.arrived else Arrival(True, _SURELY)
                 lead.wait_at_goal()
-        if not lead.has_more_to_say or (goal_m and pose.distance_to(goal_m) <= near_m):
-            return arrival
-        return Arrival(False, arrival.score)
+        return Arrival(False, arrival.score) if self._is_led_on(pose) else arrival
+
+    def _is_led_on(self, pose: Pose) -> bool:
+        """A distance or a corner that has been measured needs no second opinion."""
+        goal_m = self._lead.goal_m
+        is_at_its_goal = goal_m and pose.distance_to(goal_m) <= self._settings.near_enough_m
+        return self._lead.has_more_to_say and not (is_at_its_goal or self._progress.is_done)
+
+    def _judge_its_goal(self, goal_m: tuple[float, float], places: Places) -> None:
+        lead, progress, verdicts = self._lead, self._progress, places.verdicts
+        there = [each for each in places.unjudged if math.dist(each.position_m, goal_m) < _SAME_THING_M]
+        alike = [each for each in there if each.probability >= self._settings.stop_threshold and not each.guessed]
+        if stop := progress.earlier_stop:
+            lead.refuse_goal(f"By the robot's map, this is still to be done first: {echo_step(stop)}.")
+        elif not places.may_lie_at(goal_m, self.goal.position_m):
+            lead.refuse_goal("That place is too far from the goal's rough position.")
+        elif progress.is_last and any(verdicts[each.id] for each in alike):
+            lead.confirm_goal()
+        elif progress.is_last and any(verdicts[each.id] is False for each in alike):
+            lead.refuse_goal("By the robot's map, that place does not stand where the order says.")
 
     def _check_words(self, pose: Pose, places: Places, policy_score: float | None) -> Arrival:
         if policy_score is None and self._progress.is_done:
-            self._done_at = self._done_at or pose
-            is_there = self._done_at.distance_to(pose.position_m) <= self._settings.arrival_m
-            return Arrival(is_there, float(is_there))
+            return Arrival(True, 1.0)
         if not self._progress.is_last:
             score = policy_score or 0.0  # a policy with a stop of its own has read the whole sentence
             return Arrival(
@@ -176,7 +187,7 @@ class GoalChecker:
         self._decisions_standing = 0 if has_moved else self._decisions_standing + 1
         reached = [each for each in sightings if self._has_reached(each, pose)]
         self._last_pose = pose
-        for sighting in sightings:
+        for sighting in () if self._is_led_on(pose) else sightings:  # it may yet be the goal, if the VLM falls silent
             if sighting in reached or _awaits_its_neighbour(sighting, pose, places):
                 places.discount(sighting)  # if it does not end the trip, it must stop attracting the robot
 

@@ -93,8 +93,12 @@ class Lead:
             self._has_turned = True
         if self._advice and self._advice.place_m and pose.distance_to(self._advice.place_m) < _PASSED_M:
             self._advice, self._since_passing = _carried_on(self._advice), 0
-        if self._age > _LASTS_DECISIONS and not self._is_confirmed:
-            self._advice = self._goal = None
+        guess_m = self._goal.place_m if self._goal and not self._goal.is_located else None
+        if guess_m and pose.distance_to(guess_m) < 2 * _PASSED_M:
+            self._drop_goal()
+        if self._age > _LASTS_DECISIONS * (2 if self._is_confirmed else 1):
+            self._advice = None
+            self._drop_goal()
 
     def confirm_goal(self) -> None:
         if not self._is_confirmed:

@@ -54,6 +54,11 @@ class Progress:
         return self.is_last and self._index > 0 and self.step.thing is None
 
     @property
+    def earlier_stop(self) -> Step | None:
+        """One that is still to be made before the last."""
+        return next((leg.step for leg in self._legs[self._index : -1] if leg.step.do == "stop"), None)
+
+    @property
     def seeks_junction(self) -> bool:
         return self._leg.seeks_junction
 

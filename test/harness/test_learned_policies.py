@@ -83,3 +83,10 @@ def test_the_harness_mends_a_faulty_policys_turns_and_early_stops():
     assert street.trail[-1].x_m > 20
     assert any(each.executed_index for each in street.decisions)
     assert any(each.stop_score == 1 and not each.stopped for each in street.decisions)
+
+
+def test_one_stop_does_not_end_step_after_step():
+    policy, _ = scripted({"text"}, lambda frame, goal: Proposal(Action.turn(0, frame.pose, frame.stamp_s), 0.9))
+    street = Street()
+    ending = street.drive("go to the bench, then the postbox, then the gate", policy, **LEARNED)
+    assert ending.outcome != "stopped" or street.trail[-1].distance_to((0, 0)) > 1

@@ -78,6 +78,45 @@ def test_an_arrival_that_the_map_contradicts_is_not_claimed():
     assert any("By the robot's map" in prompt for prompt in vlm.prompts)
 
 
+class Says:
+    """Then it dies, unless the last answer is to keep on."""
+
+    def __init__(self, *replies):
+        self._replies = list(replies)
+
+    def complete(self, message, schema, max_tokens):
+        if not self._replies:
+            raise ChatError("dead", "no server")
+        return self._replies[0] if "keep_on" in self._replies[0].text else self._replies.pop(0)
+
+
+def at(action, ahead_m, right_m=0.0):
+    return reply(action, (1000 * CAMERA.project([right_m, ahead_m, 0.0]) / [CAMERA.width, CAMERA.height]).tolist())
+
+
+@pytest.mark.parametrize(
+    ("text", "position_m", "answers"),
+    [("the gate next to the bench", None, 1), ("the gate", (40, 0), 3), ("go to the bench, then the gate", None, 3)],
+)
+def test_its_word_does_not_make_up_for_a_neighbour_a_position_or_a_stop(text, position_m, answers):
+    street = Street(("gate", 4, -1.2))
+    vlm = Says(*[at("goal_here", 4, 1.2), reply("arrived"), reply("arrived")][:answers])
+    assert street.drive(text, position_m=position_m, vlm=vlm, **LED | {"harness__search_m": 6}).outcome != "stopped"
+
+
+@pytest.mark.parametrize(
+    ("text", "replies", "ends_m"),
+    [
+        ("go 4 metres and stop", [at("go_by", 4)], 4),
+        ("the gate", [at("goal_here", 9), reply("keep_on")], 14),
+    ],
+)
+def test_an_old_answer_does_not_keep_the_robot_from_its_goal(text, replies, ends_m):
+    street = Street(("gate", 14, -1.5))
+    assert street.drive(text, vlm=Says(*replies), **LED).outcome == "stopped"
+    assert street.trail[-1].x_m == pytest.approx(ends_m, abs=1.5)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_one_that_guesses_loses_the_lead(seed):
     street = Street(("gate", 14, -1.5))
