@@ -25,6 +25,7 @@ _POLL_S = 0.1
 _PATIENCE_S = 1.5  # at an obstacle, before looking for another way: a person is often gone by then
 _SHADOW_STEP_M, _SHADOW_PERIOD_S = 1.0, 5.0
 _ASK_AGAIN_S = 2.0  # a request is lost while the follower restarts
+_APART_S = 1e-5
 _HISTORY = 32
 _HAZARDS_FRESH_S = 1.5  # three of the follower's messages
 
@@ -50,6 +51,7 @@ class GoalWorld:
         self._changed = threading.Condition()
         self._action: Action | None = None
         self._sent: Any = None  # the last path's stamp
+        self._stamp_s = -math.inf
         self.dropped = False  # the last action came too late to be driven
         self.shadow = False  # somebody else drives
         self.why_lost = ""  # while the robot waits for its goal to be placed
@@ -97,7 +99,9 @@ class GoalWorld:
     def _send(self, action: Action | None) -> None:
         with self._changed:
             self.checkpoint()
-            head = convert.header(self._node.now_s(), self._sensors.odom_frame)
+            # The follower answers by the stamp, and a simulated clock may not have ticked since the last path.
+            self._stamp_s = max(self._node.now_s(), self._stamp_s + _APART_S)
+            head = convert.header(self._stamp_s, self._sensors.odom_frame)
             self._action, self._sent = action, head.stamp
             self._waypoints.publish(convert.path_to(action, head))
 

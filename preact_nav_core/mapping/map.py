@@ -38,7 +38,7 @@ class Map:
         if self._settings.guard.range_source in ("scan", "camera"):
             self.costmap = Costmap()  # such a guard sees no kerb, so old ground must not vouch for a path
         self.costmap.begin_search()
-        self._times_stuck = 0
+        self._times_stuck, self.seeks_building = 0, False
         self._standing: list[FreeSpace] = []
         self._ids = itertools.count()  # shared, so that a VLM's word on one thing is not taken for the next
         self._others: dict[Appearance | None, Places] = {}
@@ -63,6 +63,7 @@ class Map:
     def update(self, measurement: Measurement, last_action: Action | None) -> None:
         space = measurement.free_space
         self._updated_s = space.stamp_s
+        self.seeks_building = measurement.seeks_building
         self._update_places(measurement)
         if measurement.view and self._settings.harness.memory and self._settings.harness.remember_s:
             self.album.add(measurement.view)

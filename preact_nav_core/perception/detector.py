@@ -73,7 +73,13 @@ class Detector:
         if search.counts and (read := things[0].on_signs) and not (read.name or read.number):
             detections += fronts_of(shot, self._signs(view, shot), self._embedder)
         detections = list(given_to_the_better_fit(detections, search.wanted))
-        return replace(ground, detections=tuple(detections), view=view, recalled=tuple(recalled))
+        return replace(
+            ground,
+            detections=tuple(detections),
+            view=view,
+            recalled=tuple(recalled),
+            seeks_building=bool(search.wanted and things[0].is_wide),
+        )
 
     def _goal(self, search: Search) -> _Sought:
         goal = self._sought(search.wanted) if search.wanted else _Sought(None, [], None, is_wide=True)

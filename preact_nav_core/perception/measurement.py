@@ -118,3 +118,4 @@ class Measurement:
     view: View | None = None
     recalled: tuple[Recollection, ...] = ()  # from the search's earlier views
     roads: Roads | None = None
+    seeks_building: bool = False  # by its words

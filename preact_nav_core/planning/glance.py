@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from preact_nav_core.geometry import Floats, Mask, Pose, wrap_angle
-from preact_nav_core.geometry.free_space import Cell, FreeSpace
+from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_centres_m
 from preact_nav_core.mapping.places import Places
 from preact_nav_core.observation import Sighting
 from preact_nav_core.planning.guidance import Lane
@@ -18,6 +18,8 @@ _ANOTHER_LANE_RAD = math.radians(60)
 _BY_THE_LANE_M, _ON_THE_PAVEMENT_M = 4.0, 1.7  # from its middle
 _OVER_THE_ROAD_M = (8.8, 15.0)
 _BEFORE_THE_WALL_M, _WALL_AHEAD_M = 0.45, np.linspace(0.0, 2.2, 12)
+_SET_BACK_M, _A_FRONT_M = (1.0, 9.0), 3.0  # a front is longer than a skip
+_BESIDE_IT_M, _GAP_M2 = 1.5, 2.0
 _GOOD_VIEW_M = (2.0, 6.0)
 _IN_DOUBT = (0.12, 0.5)  # probabilities
 _WORTH_MEASURING = 0.4
@@ -30,6 +32,7 @@ class Glances:
     along_from: Pose | None = None  # where it last faced along its lane
     across_from: Pose | None = None  # where it last faced the road's other side, or had no need to
     wall_from: Pose | None = None  # where it last faced the wall
+    front_from: Pose | None = None  # where it last turned to a detached building
     faced: frozenset[int] = frozenset()  # places that it has had a good view of
 
     def noting(self, pose: Pose, lane: Lane | None, places: Places) -> "Glances":
@@ -77,6 +80,24 @@ class Glances:
         is_hidden = np.mean(space.at(pose.to_local(foot_m)) == Cell.UNKNOWN) > 1 / 2
         has_moved = self.wall_from is None or pose.distance_to(self.wall_from.position_m) > _SAME_SPOT_M / 2
         return pose.bearing_to(foot_m.mean(axis=0)) if is_hidden and has_moved else None
+
+    def at_front_rad(self, lane: Lane, space: FreeSpace) -> float | None:
+        """A detached building shows the street its side first, and its front is out of view by the time it is near."""
+        pose = space.pose
+        if self.front_from and pose.distance_to(self.front_from.position_m) < _AHEAD_M:
+            return None
+        street = space.seen_from(replace(pose, yaw_rad=lane.pose.yaw_rad), _SET_BACK_M[1])
+        right_m, along_m = np.moveaxis(cell_centres_m(street.size), -1, 0)
+        for sign in (-1, 1) if lane.kerb_m is None else (-math.copysign(1, lane.kerb_m),):
+            out_m = sign * right_m
+            stands = (street.cells == Cell.BLOCKED) & (out_m > _SET_BACK_M[0]) & (along_m > 0) & (along_m < _AHEAD_M)
+            if stands.any(axis=1).sum() * CELL_M < _A_FRONT_M:
+                continue
+            front_m = float(np.median(out_m[stands]))
+            is_gap = (street.cells == Cell.FREE) & (out_m > front_m + _BESIDE_IT_M) & (along_m < 0)
+            if is_gap.sum() * CELL_M**2 > _GAP_M2:
+                return pose.bearing_to(street.pose.to_world([sign * front_m, 0.0]))
+        return None
 
 
 def _wall_foot_m(lane: Lane) -> Floats:

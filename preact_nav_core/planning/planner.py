@@ -1,5 +1,7 @@
 """From the map to one decision's plan."""
 
+from dataclasses import replace
+
 from preact_nav_core.geometry import Pose, wrap_angle
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Goal
@@ -45,6 +47,8 @@ def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, kn
     if can_glance and lane:
         look_rad = look_rad or glances.along_rad(lane, space, searched) or glances.across_rad(lane, pose)
         look_rad = look_rad or glances.at_wall_rad(lane, space)
+        if known.seeks_building and not look_rad and (look_rad := glances.at_front_rad(lane, space)):
+            glances = replace(glances, front_from=pose)
     # What a recording does not show is not unexplored, so a frontier there is no reason to overrule the policy.
     targets = chooser.frontiers(sightings, searched)
     return Plan(pose, clearance, targets, kerb, glances, look_rad, leads=guesses_lead)
