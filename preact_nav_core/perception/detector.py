@@ -16,6 +16,7 @@ from preact_nav_core.perception.match import LEAD_OVER_OTHERS, Match, PictureMat
 from preact_nav_core.perception.measurement import Band, Detection, Measurement, Recollection, Search, Sign, View
 from preact_nav_core.perception.neighbours import given_to_the_better_fit
 from preact_nav_core.perception.objects import ObjectFinder, log_odds_of
+from preact_nav_core.perception.ranging import off_the_road
 from preact_nav_core.perception.scene import scene_of
 from preact_nav_core.perception.shots import Shot, Spot, range_of
 from preact_nav_core.perception.signs import Read, detections_of, fit_of, read_signs
@@ -72,6 +73,7 @@ class Detector:
             recalled += self._recall(thing, search.earlier)
         if search.counts and (read := things[0].on_signs) and not (read.name or read.number):
             detections += fronts_of(shot, self._signs(view, shot), self._embedder)
+        detections = [off_the_road(each, ground.free_space, frame.camera) for each in detections]
         detections = list(given_to_the_better_fit(detections, search.wanted))
         return replace(
             ground,

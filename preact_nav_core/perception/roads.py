@@ -21,6 +21,7 @@ _CROSSING_WEIGHT = 2.0  # from close by, the gap between two stripes is plain as
 _SMOOTHING_PATCHES = 0.8
 _SPECK_M2 = 0.15
 _OUTLINE_M, _CROSSINGS_OUTLINE_M = 0.15, 0.5  # how wrong the road's outline may be, by a pavement and by stripes
+_CORNER_M = 1.0  # a route that joins or leaves a crossing cuts as close to the kerb as it may
 _BESIDE_DEPTH_M, _BESIDE_DEPTH_RANGE_M = 0.3, 7.0
 
 
@@ -49,7 +50,8 @@ def without_road(level: FreeSpace, patches: Patches, named: Floats, *, has_depth
         is_plain = (is_clear_of_the_rest > _BESIDE_DEPTH_M) & (cell_ranges_m(space.size) < _BESIDE_DEPTH_RANGE_M)
         space.cells[road & is_plain & (space.cells == Cell.FREE)] = Cell.DROP
     else:
-        doubt_m = np.where(surfaces.cells == Surface.CROSSING, _CROSSINGS_OUTLINE_M, _OUTLINE_M)
+        is_by_stripes = distance_from(surfaces.cells == Surface.CROSSING) <= _CORNER_M
+        doubt_m = np.where(is_by_stripes, _CROSSINGS_OUTLINE_M, _OUTLINE_M)
         space.cells[(distance_from(_sunk(road, level, patches)) <= doubt_m) & (space.cells != Cell.BLOCKED)] = Cell.DROP
     view = grid_view(patches.camera, space.size)
     opens_on_road = (space.cells != level.cells)[view.first_row, np.arange(space.size)]

@@ -5,7 +5,7 @@ import pytest
 from street import ground
 
 from preact_nav_core.geometry import Pose
-from preact_nav_core.geometry.free_space import Cell
+from preact_nav_core.geometry.free_space import Cell, cell_centres_m
 from preact_nav_core.mapping.places import Places
 from preact_nav_core.perception.measurement import Detection
 from preact_nav_core.planning.glance import Glances
@@ -72,3 +72,14 @@ def test_a_count_looks_once_at_a_stretch_of_wall_that_was_hidden(watches, is_hid
     assert look_rad == (pytest.approx(1.0, abs=0.2) if looks else None)
     turned = Pose(yaw_rad=-1.0)
     assert Glances().noting(turned, lane, Places(Settings().perception)).at_wall_rad(lane, space) is None
+
+
+@pytest.mark.parametrize(("from_x_m", "looks"), [(0.0, True), (-30.0, False)])
+def test_it_turns_to_a_detached_building_but_not_to_a_terrace(from_x_m, looks):
+    space = ground(Pose())
+    x_m, y_m = np.moveaxis(Pose().to_world(cell_centres_m(space.size)), -1, 0)
+    space.cells[y_m < 2] = Cell.FREE
+    space.cells[(y_m < -3) & (x_m > from_x_m)] = Cell.UNKNOWN
+    space.cells[(np.abs(y_m + 3) < 0.1) & (x_m > from_x_m)] = Cell.BLOCKED
+    assert Glances().at_front_rad(LANE, space) == (pytest.approx(math.pi / 2) if looks else None)
+    assert Glances(front_from=Pose(-2.0)).at_front_rad(LANE, space) is None
