@@ -17,6 +17,7 @@ _SENSOR_NAME = re.compile(
     r"camera|cam\b|cam[_\d]|optical|tracker|pose_frame|lidar|laser|velodyne|livox|sensor|(^|_)(zed|t265|imu|gps|gnss)"
 )
 _STEP_M = 0.2  # travel is judged in steps that are well above odometry's jitter
+_JUMP_M = 50.0  # no travel, even between the poses of a sparse recording
 _STEPS_KEPT = 500
 _POSES_SAMPLED = 2000  # of a recording, to see which way up they are
 _STEPS_TO_JUDGE = 6  # farther than the follower ever backs out
@@ -132,7 +133,9 @@ class _Travel:
         if self._last_m is None:
             self._last_m = pose[:3, 3].copy()
         step_m = pose[:3, 3] - self._last_m
-        if (length_m := math.hypot(*step_m)) >= _STEP_M:
+        if (length_m := math.hypot(*step_m)) > _JUMP_M:
+            self._last_m = pose[:3, 3].copy()
+        elif length_m >= _STEP_M:
             self._steps.append((float(step_m @ pose[:3, 0]) / length_m, abs(float(step_m[2])) / length_m))
             self._last_m = pose[:3, 3].copy()
 

@@ -164,3 +164,13 @@ def test_two_small_things_are_not_taken_for_the_ends_of_one_building():
         trip = Trip()
         trip.look(0, *(replace(seen(0, forward_m, 3.0), is_wide=is_wide) for forward_m in (3, 7.5)))
         assert len(trip.sightings) == count
+
+
+@pytest.mark.parametrize("shows_the_whole", [True, False])
+def test_a_view_of_a_whole_front_outlasts_near_views_of_its_parts(shows_the_whole):
+    places = Places(Settings().perception)
+    far = Detection((0, 0, 9, 9), 0.0, 12.0, 1.0, "depth", 2.0, 3.0, shows_the_whole=shows_the_whole)
+    places.update([far], Pose(), 0.0)
+    for x_m in (6.0, 8.0):
+        places.update([Detection((0, 0, 9, 9), 0.0, 12 - x_m, 0.25, "depth", 2.0, -4.0)], Pose(x_m), x_m)
+    assert (places.sightings[0].probability > 0.5) == shows_the_whole

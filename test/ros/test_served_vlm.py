@@ -47,3 +47,26 @@ def test_grounded_mode_drives_while_the_server_hangs(tmp_path):
             rig.wait_until_moving()
         finally:
             over.set()
+
+
+def test_a_leading_vlm_is_asked_while_the_robot_drives(tmp_path):
+    asked, may_answer = threading.Event(), threading.Event()
+
+    def answer(request, body):
+        content = "yes"
+        if b"goal_here" in body:
+            asked.set()
+            may_answer.wait()
+            content = json.dumps({"note": "it is on the left", "action": "turn", "point": None, "turn_deg": -90})
+        return 200, {"choices": [{"message": {"content": content}, "finish_reason": "stop"}]}
+
+    pairs = ("reasoner.role=lead", "reasoner.deadline_s=600")
+    with answering(answer) as url, Rig(tmp_path, (*served(url, "grounded"), *pairs)) as rig:
+        try:
+            rig.client.wait_until_ready()
+            rig.drive("the gate")
+            until(asked.is_set)
+        finally:
+            may_answer.set()
+        until(lambda: rig.robot.yaw > 1.0, rig.describe)
+        until(lambda: any("VLM points" in each.subgoal for each in list(rig.decisions)))
