@@ -44,6 +44,8 @@ def with_side_streets(pose, stamp_s=0.0):
 class Street:
     """Both the world and the perception. Things are (words, x, y)."""
 
+    are_wide = True
+
     def __init__(self, *things, ground=ground):
         self.things, self.trail, self.decisions, self._ground = things, [Pose()], [], ground
 
@@ -81,7 +83,9 @@ class Street:
         for (wanted, other), (words, *place_m) in ((each, thing) for each in sought for thing in self.things):
             range_m, bearing_rad = view.pose.distance_to(place_m), view.pose.bearing_to(place_m)
             if wanted.subject == words and range_m < SIGHT_M and abs(bearing_rad) < math.pi / 2:
-                detections.append(Detection((0, 0, 9, 9), bearing_rad, range_m, 0.25, "depth", 1.0, 4.0, other))
+                detections.append(
+                    Detection((0, 0, 9, 9), bearing_rad, range_m, 0.25, "depth", 1.0, 4.0, other, is_wide=self.are_wide)
+                )
         return Measurement(self._ground(view.pose, view.stamp_s), tuple(detections))
 
     def reset(self):

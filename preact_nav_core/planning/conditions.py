@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from preact_nav_core.geometry import Floats, Pose
-from preact_nav_core.geometry.free_space import FreeSpace
+from preact_nav_core.geometry.free_space import CELL_M, FreeSpace, cell_centres_m
 from preact_nav_core.language import Relation, Thing
 from preact_nav_core.language.steps import RelationKind
 from preact_nav_core.mapping import Map
@@ -28,6 +28,7 @@ _SAME_STREET = 0.5  # cosine
 _PLACE_ERROR_M = 1.5  # a shop is placed by whichever of its signs was read
 _ITS_OWN_SIGN_M = 4.5
 _IN_LINE_M = 2.0
+_BEYOND_IT_M, _ABOUT_THERE_M = 5.0, 1.0
 _COUNTED_FROM_M = 0.5
 _IN_DOUBT = 0.7  # of `harness.stop_threshold`: with such a place before it, no count is sure
 
@@ -182,6 +183,7 @@ class Conditions:
         across = self._are_across(onward, place_m, other_m)
         if relation.kind in ("next_to", "in_front_of"):
             is_beaten = not relation.negated and self._another_is_nearer(place_m, other_m)
+            is_beaten |= not (relation.negated or place.is_wide) and self._another_may_be_nearer(place_m, other_m)
             is_near = math.dist(place_m, other_m) < near_m and not across and not is_beaten
             return is_near and (relation.side is None or self._side_of(other_m, place_m, onward) == relation.side)
         if onward is None:
@@ -213,6 +215,17 @@ class Conditions:
     def _another_is_nearer(self, place_m: Floats, other_m: Floats) -> bool:
         own_m = math.dist(place_m, other_m)
         return any(math.dist(each.position_m, other_m) < own_m - _CLEARLY_NEARER_M for each in self._rivals)
+
+    def _another_may_be_nearer(self, place_m: Floats, other_m: Floats) -> bool:
+        """An object that is a shop's width short of its neighbour will do only once the ground there is searched."""
+        apart_m = math.dist(place_m, other_m)
+        if apart_m < self._settings.next_to_m / 2 or self._start.distance_to(other_m) < self._start.distance_to(
+            place_m
+        ):
+            return False
+        beyond_m = self._pose.to_local(other_m + _BEYOND_IT_M * (other_m - place_m) / apart_m)
+        around_m = beyond_m + cell_centres_m(round(2 * _ABOUT_THERE_M / CELL_M) + 1)
+        return not self._map.costmap.searched(self._pose)[self._space.index(around_m)[:2]].any()
 
     def _another_lies_between(self, place: Sighting, other_m: Floats, onward: Floats) -> bool:
         own_m = float((place.position_m - other_m) @ onward)

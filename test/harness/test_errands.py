@@ -265,3 +265,10 @@ def test_a_neighbours_side_is_the_things_own():
 @pytest.mark.parametrize("text", ["A gate opens onto a garden on the right.", "A gate is set into the wall."])
 def test_the_verb_of_a_view_only_places_its_subject(text):
     assert Street(TWINS[0]).stops_at(text) == (6, -1.8)
+
+
+@pytest.mark.parametrize(("others", "place_m"), [([("bin", 17, -1.8)], (17, -1.8)), ([], (6, -1.8))])
+def test_an_object_far_short_of_its_neighbour_is_taken_only_if_none_is_nearer(others, place_m):
+    street = Street(("bin", 6, -1.8), ("pond", 13.5, -1.8), *others)
+    street.are_wide = False
+    assert street.stops_at("the bin next to the pond") == place_m

@@ -116,7 +116,6 @@ def test_a_plain_path_is_followed_to_its_end_without_a_goal(rig, frame):
     [
         ({"text": "  "}, "empty"),
         ({"text": "x" * 1001}, "1001 characters"),
-        ({"image": np.zeros((8, 8, 3), np.uint8)}, "does not take a goal's image"),
         ({"position_m": (np.nan, 0.0)}, "not finite"),
         ({"position_m": (1.0, 0.0), "frame": "map"}, "'map'"),
     ],

@@ -6,8 +6,10 @@ import time
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TransformStamped
+from nav_msgs.msg import Path
 from ros_rig import PLAIN, Rig, until
 
+from preact_nav_core.messages import stamp_of
 from preact_nav_core.settings import load_settings
 from preact_nav_ros.graphs import NodeSpec
 from preact_nav_ros.processes import Graph
@@ -118,3 +120,16 @@ def test_with_the_camera_alone_a_bad_picture_is_forgotten_even_if_its_path_was_d
         until(lambda: not rig.status.has_path, rig.describe)
         rig.robot.switches.encoding = "rgb8"
         until(lambda: rig.status.cause != "camera_invalid", rig.describe, timeout_s=20)
+
+
+def test_a_turn_is_made_before_the_next_look_though_the_clock_seldom_ticks(tmp_path):
+    pairs = ("policy.name=zero_shot", "harness.mode=off", "guard.range_source=scan")
+    with Rig(tmp_path, pairs, sim_time=True) as rig:
+        stamps = []
+        rig.node.create_subscription(Path, "waypoints", lambda path: stamps.append(stamp_of(path)), 100)
+        rig.reset()
+        stamps.clear()
+        rig.client.start(position_m=(-5.0, 0.1), frame="base_link")
+        until(lambda: len(rig.decisions) > 1, rig.describe)
+        assert len(set(stamps)) == len(stamps) > 1
+        assert abs(rig.decisions[1].moves[0].pose.orientation.z) > 0.9

@@ -69,4 +69,4 @@ def test_a_leading_vlm_is_asked_while_the_robot_drives(tmp_path):
         finally:
             may_answer.set()
         until(lambda: rig.robot.yaw > 1.0, rig.describe)
-        until(lambda: any("VLM points" in each.subgoal for each in list(rig.decisions)))
+        until(lambda: any("the VLM's point" in each.subgoal for each in list(rig.decisions)))

@@ -6,13 +6,11 @@ import time
 import pytest
 import rclpy
 from builtin_interfaces.msg import Time
-from nav_msgs.msg import Path
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.executors import SingleThreadedExecutor
 from ros_rig import PLAIN, Rig, until
 from rosgraph_msgs.msg import Clock
 
-from preact_nav_core.messages import stamp_of
 from preact_nav_ros.clocks import NodeClocks
 
 
@@ -76,16 +74,3 @@ def test_an_unread_tick_does_not_keep_the_executor_awake():
         executor.shutdown()
         node.destroy_node()
         context.shutdown()
-
-
-def test_a_turn_is_made_before_the_next_look_though_the_clock_seldom_ticks(tmp_path):
-    pairs = ("policy.name=zero_shot", "harness.mode=off", "guard.range_source=scan")
-    with Rig(tmp_path, pairs, sim_time=True) as rig:
-        stamps = []
-        rig.node.create_subscription(Path, "waypoints", lambda path: stamps.append(stamp_of(path)), 100)
-        rig.reset()
-        stamps.clear()
-        rig.client.start(position_m=(-5.0, 0.1), frame="base_link")
-        until(lambda: len(rig.decisions) > 1, rig.describe)
-        assert len(set(stamps)) == len(stamps) > 1
-        assert abs(rig.decisions[1].moves[0].pose.orientation.z) > 0.9

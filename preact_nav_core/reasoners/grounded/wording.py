@@ -38,7 +38,8 @@ def subgoal_of(plan: Plan, target: Target, anchor: str | None, step: str) -> Sub
     leg_m = plan.leg_end_m
     if anchor is None:
         is_last_leg = math.dist(leg_m, target.route_m[-1]) < SUBGOAL_REACHED_M
-        anchor = f"the {target.kind}" if is_last_leg else "the next point on the way"
+        end = "the VLM's point" if target.kind == "pointed" else f"the {target.kind}"
+        anchor = end if is_last_leg else "the next point on the way"
     x_m, y_m = plan.pose.to_world(leg_m).tolist()
     return Subgoal(
         intent=intent_of(target, step),
