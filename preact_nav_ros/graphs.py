@@ -88,3 +88,8 @@ def remappings(rules: Iterable[str]) -> dict[str, str]:
 
 def new_run_folder() -> Path:
     return Path("runs", f"{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}")
+
+
+def kept_files_folder() -> Path:
+    """For what outlasts a restart."""
+    return Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser().absolute() / "preact_nav"

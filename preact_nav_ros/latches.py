@@ -14,15 +14,15 @@ from std_msgs.msg import Bool
 from preact_nav_core.control.follower import E_STOP
 from preact_nav_core.control.watchdogs import Fault
 from preact_nav_core.errors import PreactError
+from preact_nav_ros.graphs import kept_files_folder
 from preact_nav_ros.managed import ManagedNode
 from preact_nav_ros.topics import BEST_EFFORT, RELIABLE, STATE, subscribe
 
 
 def robot_folder(node: ManagedNode) -> Path:
     """Under ROS_HOME, for one domain and namespace."""
-    home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
     robot = f"domain_{node.context.get_domain_id()}{quote(node.get_namespace().rstrip('/'), safe='')}"
-    return home / "preact_nav" / robot
+    return kept_files_folder() / robot
 
 
 class Latch:

@@ -5,7 +5,6 @@
 
 import atexit
 import math
-import os
 import shlex
 import shutil
 import tempfile
@@ -42,7 +41,7 @@ def describe_gazebo() -> Any:
     def graph(out: Path, values: Values) -> list[graphs.NodeSpec]:
         simulator.extend(_simulator(values, environment))  # here, so that a bad argument is found before any node runs
         # Whatever the profile says: a real robot's places must not be replaced by simulated ones.
-        places = {"places.file": str(_lasting_home() / "preact_nav/gazebo-places.json")}
+        places = {"places.file": str(graphs.kept_files_folder() / "gazebo-places.json")}
         specs = graphs.robot(out, live=flag(values, "live"))
         return [*(replace(each, parameters={**each.parameters, **places}) for each in specs), *_referee(out, values)]
 
@@ -50,10 +49,6 @@ def describe_gazebo() -> Any:
     own_transforms = [SetRemap("/tf", "tf"), SetRemap("/tf_static", "tf_static")]
     nodes = describe(graph, _arguments(), environment).entities
     return LaunchDescription([*own_transforms, *nodes, OpaqueFunction(function=lambda _: simulator)])
-
-
-def _lasting_home() -> Path:
-    return Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser().absolute()
 
 
 def _shipped(name: str) -> Path:

@@ -122,8 +122,7 @@ class Places:
 
     def may_lie_at(self, place_m: tuple[float, float], hint_m: tuple[float, float] | None) -> bool:
         """Whether a thing with this rough position, if any, could be there."""
-        slack_m = self._settings.rough_position_m + self._settings.same_place_m
-        return hint_m is None or math.dist(place_m, hint_m) < slack_m
+        return hint_m is None or math.dist(place_m, hint_m) < self._hint_slack_m
 
     def label(self, sighting: Sighting, *, is_goal: bool) -> None:
         self._place_of(sighting).label = is_goal
@@ -192,11 +191,15 @@ class Places:
     def _one_place_m(self, place: Track) -> float:
         return self._settings.widest_place_m if place.is_wide else self._settings.same_place_m
 
+    @property
+    def _hint_slack_m(self) -> float:
+        return self._settings.rough_position_m + self._settings.same_place_m
+
     def _prior(self, fix: Fix) -> float:
         """Against anything that is farther from the goal's rough position than that can be wrong."""
         if self.hint_m is None:
             return 0.0
-        slack_m = self._settings.rough_position_m + self._settings.same_place_m
+        slack_m = self._hint_slack_m
         if fix.source == "guess":
             slack_m += 2 * math.sqrt(fix.variance_m2)
         beyond_m = max(math.dist(fix.position_m, self.hint_m) - slack_m, 0.0)

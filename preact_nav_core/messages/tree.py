@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from preact_nav_core.errors import PreactError
-from preact_nav_core.geometry import Floats, Pose
+from preact_nav_core.geometry import Floats, Mount, Pose
 from preact_nav_core.messages.axes import ROS, named_convention, turn_of
 from preact_nav_core.messages.extrinsics import Extrinsics, is_base_name
 from preact_nav_core.messages.links import MovingLinks
@@ -95,7 +95,7 @@ class TransformTree:
         if pose is None:
             raise PreactError(f"The frame '{frame}' cannot be placed until odometry has arrived.")
         if from_odom is not None:
-            from_base = from_odom @ _matrix_of(pose)
+            from_base = from_odom @ Mount(pose.x_m, pose.y_m, 0.0, yaw_rad=pose.yaw_rad).transform(optical=False)
         if from_base is None:
             known = [name for name in whole.frames() if self.has(name) and not self.is_on_the_robot(name)]
             names = ", ".join(f"'{name}'" for name in list(dict.fromkeys([odom, base, *known]))[:_FRAMES_LISTED])
@@ -126,8 +126,3 @@ class TransformTree:
                 break
             root = parent
         return root
-
-
-def _matrix_of(pose: Pose) -> Floats:
-    cos, sin = math.cos(pose.yaw_rad), math.sin(pose.yaw_rad)
-    return np.array([[cos, -sin, 0, pose.x_m], [sin, cos, 0, pose.y_m], [0, 0, 1, 0], [0, 0, 0, 1]])

@@ -219,9 +219,8 @@ class Conditions:
     def _another_may_be_nearer(self, place_m: Floats, other_m: Floats) -> bool:
         """An object that is a shop's width short of its neighbour will do only once the ground there is searched."""
         apart_m = math.dist(place_m, other_m)
-        if apart_m < self._settings.next_to_m / 2 or self._start.distance_to(other_m) < self._start.distance_to(
-            place_m
-        ):
+        is_past_it = self._start.distance_to(other_m) < self._start.distance_to(place_m)
+        if apart_m < self._settings.next_to_m / 2 or is_past_it:
             return False
         beyond_m = self._pose.to_local(other_m + _BEYOND_IT_M * (other_m - place_m) / apart_m)
         around_m = beyond_m + cell_centres_m(round(2 * _ABOUT_THERE_M / CELL_M) + 1)

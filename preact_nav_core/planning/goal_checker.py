@@ -82,11 +82,12 @@ class GoalChecker:
         """Whether the map knows that a policy stops too soon."""
         if self._here and self._here.probability >= self._settings.stop_threshold:
             return False
+        if not places.may_lie_at((pose.x_m, pose.y_m), places.hint_m):
+            return True
         best = next(iter(places.sightings), None)
-        is_known = best is not None and best.is_sure and best.probability >= _SURELY
-        return not places.may_lie_at((pose.x_m, pose.y_m), places.hint_m) or bool(
-            best and is_known and pose.distance_to(best.position_m) > self._settings.view_m
-        )
+        if best is None or not best.is_sure or best.probability < _SURELY:
+            return False
+        return pose.distance_to(best.position_m) > self._settings.view_m
 
     def _as_led(self, arrival: Arrival, pose: Pose, places: Places) -> Arrival:
         """A leading VLM that is believed says when the order is done, unless the map contradicts it."""

@@ -11,7 +11,7 @@ from preact_nav_core.geometry import Pose, wrap_angle
 
 Kind = Literal["keep_on", "goal_here", "go_by", "turn", "arrived"]
 
-# By trial on development towns. Credit:
+# Our judgement: none of these has been tuned. Credit:
 _PLAUSIBLE, _CONSISTENT, _AT_FAULT = 0.5, 1.5, -1.5
 _LEAST, _MOST = -6.0, 4.0
 _TO_END_A_TRIP = 1.0

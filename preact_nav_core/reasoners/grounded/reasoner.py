@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from preact_nav_core.geometry import Action, Floats, bearings_of, wrap_angle
+from preact_nav_core.geometry import Action, Floats, bearings_of
 from preact_nav_core.geometry.arcs import ARC_STEP_M
 from preact_nav_core.harness.records import (
     Attempt,
@@ -19,6 +19,7 @@ from preact_nav_core.harness.records import (
     Subgoal,
     Transition,
 )
+from preact_nav_core.harness.remarks import turn_between
 from preact_nav_core.harness.revision import MIN_ADVANCE_M
 from preact_nav_core.mapping import Map
 from preact_nav_core.planning.clearance import Clearance
@@ -159,7 +160,7 @@ class GroundedReasoner:
         guidance = context.guidance
         if not (guidance.turn and guidance.policy_reads and self._settings.policy.is_learned):
             return False
-        right_rad = wrap_angle(action.pose.yaw_rad - action.end_pose.yaw_rad)
+        right_rad = turn_between(action.pose, action.end_pose)
         return (right_rad if guidance.turn == "right" else -right_rad) > _A_TURN_RAD
 
     def _evidence(self, context: Context) -> Clearance:

@@ -4,10 +4,10 @@ import math
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
-import numpy as np
 from pydantic import BaseModel, Field
 
 from preact_nav_core.geometry import Floats, Pose, wrap_angle
+from preact_nav_core.harness.remarks import angle_in_words, turn_between
 from preact_nav_core.observation import Frame, Goal
 from preact_nav_core.pictures import shrink
 from preact_nav_core.planning.lead import Kind
@@ -85,14 +85,9 @@ def _whereabouts(pose: Pose, place_m: tuple[float, float]) -> str:
 
 
 def _motion(before: Pose, now: Pose, driven_m: float) -> str:
-    turn = _side(wrap_angle(before.yaw_rad - now.yaw_rad))
+    turn = _side(turn_between(before, now))
     return f"{driven_m:.0f} m, and {f'turned {turn}' if turn else 'kept its heading'}"
 
 
 def _side(right_rad: float) -> str:
-    degrees = float(np.degrees(right_rad))
-    return (
-        f"{abs(degrees):.0f} degrees to the {'right' if degrees > 0 else 'left'}"
-        if abs(degrees) > _STRAIGHT_DEG
-        else ""
-    )
+    return angle_in_words(right_rad) if abs(math.degrees(right_rad)) > _STRAIGHT_DEG else ""
