@@ -11,7 +11,7 @@ from preact_nav.msg import Heartbeat, Record
 from rclpy.action import ActionClient
 from sensor_msgs.msg import CameraInfo, Image, LaserScan, PointCloud2
 
-from preact_nav_core.harness.episode import Ending, Outcome
+from preact_nav_core.harness.episode import BELIEVED, Ending, Outcome
 from preact_nav_core.observation import Frame, Goal
 from preact_nav_core.runs import EpisodeSnapshot
 from preact_nav_ros import convert
@@ -69,7 +69,7 @@ class WorldNode(ManagedNode):
         def ended(future: Any) -> None:
             result, self._handle = future.result().result, None
             outcome: Outcome = "error" if result.outcome == "refused" else result.outcome
-            self.finish(Ending(outcome, result.error_msg or "Arrived."), result.decisions)
+            self.finish(Ending(outcome, result.error_msg or BELIEVED), result.decisions)
 
         def accepted(future: Any) -> None:
             self._handle = future.result()

@@ -61,7 +61,7 @@ def goal(
         raise typer.Exit(128 + signal.SIGINT) from None
     if result.outcome != "stopped":
         raise PreactError(f"The goal was not reached ({result.outcome}). {result.error_msg}")
-    print(f"Arrived after {result.decisions} decisions.")
+    print(f"The robot believes that it arrived, after {result.decisions} decisions.")
     at, frame = result.final_pose.pose.position, result.final_pose.header.frame_id
     print(f"The robot is at ({at.x:.1f}, {at.y:.1f}) in {frame}, with a confidence of {result.confidence:.2f}.")
     if picture and (rgb := optional_image_from(result.picture)) is not None:

@@ -20,6 +20,7 @@ Outcome = Literal[
 ]
 
 SUCCESS_RADIUS_M = 3.0  # a scored episode succeeds by stopping this near to its goal, as in the paper
+BELIEVED = "The robot believes that it arrived."  # only a world with ground truth may say that it did
 
 
 @dataclass(frozen=True)
@@ -170,7 +171,7 @@ def _resumes(world: World) -> int:
 def _end_if_over(world: World, harness: Harness, decision: Decision, stalled: bool) -> None:
     _require_live_vlm(harness, decision)
     if decision.stopped and harness.use != "open_loop":  # a recording goes on
-        raise EpisodeOver("stopped", "Arrived.")
+        raise EpisodeOver("stopped", BELIEVED)
     if decision.ambiguous and harness.use not in ONLOOKING:
         raise EpisodeOver("ambiguous", decision.ambiguous)
     if decision.not_found and harness.use not in ONLOOKING:

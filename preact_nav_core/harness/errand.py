@@ -1,10 +1,11 @@
 """What one goal asks for, and how far the robot has come with it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from preact_nav_core.geometry import Action, Pose
-from preact_nav_core.harness.records import Context
+from preact_nav_core.harness.grounds import grounds_for
+from preact_nav_core.harness.records import Candidate, Context
 from preact_nav_core.language import Instruction, NotUnderstoodError, echo_step, echo_thing
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Goal, GoalKind
@@ -61,6 +62,10 @@ class Errand:
         return self._progress.is_last
 
     @property
+    def step_index(self) -> int:
+        return self._progress.step_index
+
+    @property
     def words(self) -> str:
         """For the policy."""
         return echo_step(self._progress.step) if self._goes_by_steps else self._goal.text
@@ -115,6 +120,24 @@ class Errand:
         if not self._is_position_sure:
             return Arrival(False, 0.0)
         return self._checker.check(pose, self._map.places, policy_score)
+
+    def why_here(self, pose: Pose, arrival: Arrival, candidates: Sequence[Candidate]) -> tuple[str, ...]:
+        if not arrival.arrived:
+            return ()
+        if position_m := self._goal.exact_position_m:
+            return (f"Odometry puts the robot {pose.distance_to(position_m):.1f} m from the goal's position.",)
+        steps = self._instruction.steps[: self.step_index] if self._instruction else ()
+        grounds = [f"By odometry and the map, this was done: {echo_step(step)}." for step in steps]
+        if self._policy_stops and arrival.score >= self._settings.stop_threshold:
+            grounds.append(f"The policy chose to stop, with a score of {arrival.score:.2f}.")
+        if arrival.place:
+            grounds += grounds_for(arrival.place, self._progress.step.thing, pose, candidates)
+        elif self._progress.is_done:
+            grounds.append("The last step ends here, by odometry and the map.")
+        elif self.lead.goal_m:
+            away_m = pose.distance_to(self.lead.goal_m)
+            grounds.append(f"The leading VLM pointed at the goal, {away_m:.1f} m from here.")
+        return tuple(grounds)
 
     def why_ambiguous(self, pose: Pose, arrival: Arrival) -> str:
         thing = self._progress.step.thing

@@ -10,20 +10,30 @@ from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import WAYPOINTS, Action
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.briefing import briefed, check_goal
+from preact_nav_core.harness.candidates import Candidates
 from preact_nav_core.harness.deliberation import Deliberation
 from preact_nav_core.harness.early_release import EarlyRelease, Start
 from preact_nav_core.harness.errand import Errand
 from preact_nav_core.harness.memory import Memory, as_driven
-from preact_nav_core.harness.records import Attempt, Context, Decision, Feedback, Proposal
+from preact_nav_core.harness.records import Attempt, Belief, Context, Decision, Feedback, Proposal
 from preact_nav_core.harness.release import ONLOOKING, Release, Use, release
 from preact_nav_core.harness.remarks import remark_on
 from preact_nav_core.harness.road_edge import RoadEdge
-from preact_nav_core.harness.seams import Anticipating, Leader, Located, Perception, Policy, Reasoner, Sandbox
+from preact_nav_core.harness.seams import (
+    Anticipating,
+    Leader,
+    Located,
+    Measuring,
+    Perception,
+    Policy,
+    Reasoner,
+    Sandbox,
+)
 from preact_nav_core.harness.trace import CancelCheck, Trace
 from preact_nav_core.language import Instruction, read_instruction
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Frame, Goal, Observation, Percept
-from preact_nav_core.perception.measurement import Measurement
+from preact_nav_core.perception.measurement import Measurement, Search
 from preact_nav_core.settings import Settings
 from preact_nav_core.settings.navigation import HarnessSettings
 from preact_nav_core.vlm.protocol import ModelCall
@@ -78,6 +88,7 @@ class Harness:
         else:
             parts.map.reset()
         self.errand = Errand(settings, goal, parts.read, parts.map, parts.policy.goal_kinds)
+        self._candidates = Candidates(parts.map)
         self.road_edge = RoadEdge(parts.map.roadway, radius_at_roads_m) if radius_at_roads_m else None
         parts.policy.reset()
         if parts.reasoner:
@@ -96,15 +107,16 @@ class Harness:
         early = EarlyRelease(start and (lambda action: start(self._short_of_roads(action))), trace)
 
         with trace.stage("perception"):
-            measurement = self._perceive(frame)
+            search, measurement = self._perceive(frame)
         with trace.stage("map"):
-            self._update_map(frame, measurement)
+            self._update_map(frame, search, measurement)
         calls = self._consult_leader(frame, measurement, trace)
         context = replace(self._context(frame, between, measurement), calls=calls)
         context, feedback = self._update_memory(context, trace, held_by)
 
         with trace.stage("policy"):
             proposal = self._propose(context)
+        candidates = self._candidates.listed(frame.pose)  # before the check, which marks down a place that is reached
         arrival = self.errand.check_arrival(frame.pose, proposal.stop_score)
 
         attempts: tuple[Attempt, ...] = ()
@@ -140,6 +152,12 @@ class Harness:
             ambiguous=self.errand.why_ambiguous(frame.pose, arrival),
             is_at_road=is_at_road,
             goal_picture=arrival.picture if arrival.arrived else None,
+            belief=Belief(
+                self.errand.step_index,
+                candidates,
+                self.parts.reasoner.basis_of(context) if isinstance(self.parts.reasoner, Measuring) else None,
+                self.errand.why_here(frame.pose, arrival, candidates),
+            ),
         )
         return self._last
 
@@ -160,16 +178,18 @@ class Harness:
     def _short_of_roads(self, action: Action) -> Action:
         return self.road_edge.cut(action) if self.road_edge else action
 
-    def _perceive(self, frame: Frame) -> Measurement:
+    def _perceive(self, frame: Frame) -> tuple[Search | None, Measurement]:
         if self._last is None:
             self.parts.map.forget_what_is_old(frame.stamp_s)
-        measurement = self.parts.perception.measure(frame, self.errand.search(frame.pose))
+        search = self.errand.search(frame.pose)
+        measurement = self.parts.perception.measure(frame, search)
         measurement = self.parts.map.roadway.add(measurement)
         self._on_free_space(measurement.free_space)
-        return measurement
+        return search, measurement
 
-    def _update_map(self, frame: Frame, measurement: Measurement) -> None:
+    def _update_map(self, frame: Frame, search: Search | None, measurement: Measurement) -> None:
         self.parts.map.update(measurement, self._last_action)
+        self._candidates.watch(search, measurement)
         if self._locate:  # after perception, which is slow, so that arrival is judged by the newest correction
             self._relocate(self._locate())
         self.errand.update(frame.pose, is_recorded=frame.is_recorded, is_onlooker=self.use in ONLOOKING)

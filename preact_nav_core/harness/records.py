@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from preact_nav_core.geometry import Action, Image, Mask
+from preact_nav_core.geometry import Action, Floats, Image, Mask
+from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.language import Instruction
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Frame, Goal, Observation
 from preact_nav_core.planning.guidance import Guidance
+from preact_nav_core.planning.targets import TargetKind
 from preact_nav_core.vlm.protocol import Failure, ModelCall, Reading
 
 Verdict = Literal["SUPPORTED", "CONTRADICTED", "UNRESOLVED"]
@@ -17,6 +19,7 @@ PredictionQuality = Literal["NOT_PROVIDED", "COHERENT", "INCONCLUSIVE", "INCONSI
 Confidence = Literal["LOW", "MEDIUM", "HIGH"]
 SubgoalStatus = Literal["ACTIVE", "ACHIEVED", "CONTRADICTED", "EXPIRED"]
 Source = Literal["measurement", "memory", "vlm", "preview"]
+Standing = Literal["fits", "unverified", "guessed", "rejected"]  # as the flags of a `Sighting`
 
 # Takes a review's `verdict` and `query_useful` so far, None for not yet written.
 Listener = Callable[[Verdict | None, bool | None], Reading]
@@ -138,6 +141,39 @@ class Context:
 
 
 @dataclass(frozen=True)
+class Candidate:
+    """A place that may be the thing that is sought, or another that the words name."""
+
+    id: int
+    label: str
+    is_sought: bool
+    position_m: tuple[float, float]  # odometry frame
+    probability: float  # by its looks and signs, wherever it stands
+    standing: Standing
+    sign: str  # read in this frame or an earlier one
+    box_px: tuple[int, int, int, int] | None  # None if this frame does not show it
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """What a decision's verdicts were measured against."""
+
+    costmap: FreeSpace
+    route_m: Floats | None  # local
+    leads_to: TargetKind | None
+
+
+@dataclass(frozen=True)
+class Belief:
+    """What the robot made of the words and the street, for the record."""
+
+    step_index: int = 0  # among the Instruction's steps
+    candidates: tuple[Candidate, ...] = ()
+    basis: Basis | None = None
+    grounds: tuple[str, ...] = ()  # on arrival, why this is the place
+
+
+@dataclass(frozen=True)
 class Decision:
     """Everything about one pass of the loop."""
 
@@ -158,6 +194,7 @@ class Decision:
     ambiguous: str = ""  # why it cannot choose between two places, if it cannot
     is_at_road: bool = False  # the robot waits there to be let go
     goal_picture: Image | None = None  # on arrival, the best view of what was taken for the goal
+    belief: Belief = Belief()
 
     @property
     def actions(self) -> tuple[Action, ...]:

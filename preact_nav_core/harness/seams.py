@@ -7,6 +7,7 @@ from preact_nav_core.geometry import Action
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.records import (
     Attempt,
+    Basis,
     Context,
     Feedback,
     Proposal,
@@ -74,6 +75,14 @@ class Anticipating(Protocol):
         """Called while the robot moves. Each guess holds the next decision's context before and after the assessment
         of the transition. The guesses differ in everything that is not yet known.
         """
+
+
+@runtime_checkable
+class Measuring(Protocol):
+    """What a reasoner may add, so that reports can draw what its verdicts rest on."""
+
+    def basis_of(self, context: Context) -> Basis | None:
+        """None if nothing was measured in this decision."""
 
 
 class Leader(Protocol):

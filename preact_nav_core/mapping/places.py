@@ -101,6 +101,11 @@ class Places:
     def best_view_of(self, sighting: Sighting) -> Detection | None:
         return self._place_of(sighting).best_view
 
+    def those_of(self, sighting: Sighting, detections: Iterable[Detection], pose: Pose) -> list[Detection]:
+        """The detections that show this place."""
+        place = self._place_of(sighting)
+        return [each for each in detections if self._explains(place, _fix_of(each, pose), each.log_odds)]
+
     def picture_of(self, sighting: Sighting) -> Image | None:
         view = self.best_view_of(sighting)
         return view.picture if view else None
@@ -141,8 +146,7 @@ class Places:
         return next(place for place in self._places if place.id == sighting.id)
 
     def _add(self, detection: Detection, pose: Pose, stamp_s: float) -> None:
-        position_m = pose.to_world(detection.local_m)
-        fix = Fix(position_m, detection.height_m, detection.range_variance_m2, detection.range_source, pose.position_m)
+        fix = _fix_of(detection, pose)
         place = next((each for each in self._places if self._explains(each, fix, detection.log_odds)), None)
         if place is None and (detection.log_odds > _WORTH_KEEPING or detection.log_odds == ANOTHER_NUMBER):
             place = Track(next(self._ids), fix, pose.position_m, is_wide=detection.is_wide)
@@ -204,3 +208,8 @@ class Places:
             slack_m += 2 * math.sqrt(fix.variance_m2)
         beyond_m = max(math.dist(fix.position_m, self.hint_m) - slack_m, 0.0)
         return -min(_OFF_THE_HINT_PER_M * beyond_m, _MOST_OFF_THE_HINT)
+
+
+def _fix_of(detection: Detection, pose: Pose) -> Fix:
+    position_m = pose.to_world(detection.local_m)
+    return Fix(position_m, detection.height_m, detection.range_variance_m2, detection.range_source, pose.position_m)

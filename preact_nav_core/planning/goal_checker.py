@@ -30,6 +30,7 @@ class Arrival(NamedTuple):
     score: float
     picture: Image | None = None  # of the place that was taken for the goal
     rival: Sighting | None = None  # another place that fits as well, or may, so that the goal is ambiguous
+    place: Sighting | None = None  # that was taken for the goal
 
 
 class GoalChecker:
@@ -206,10 +207,10 @@ class GoalChecker:
         picture = places.picture_of(at_best) if at_best else None
         # A VLM's word on the place outranks the score.
         if at_best and at_best.confirmed:
-            return Arrival(True, score, picture)
+            return Arrival(True, score, picture, place=at_best)
         if policy_score is not None and reached and all(each.rejected for each in reached):
             return Arrival(False, score)
-        return Arrival(score >= self._settings.stop_threshold, score, picture)
+        return Arrival(score >= self._settings.stop_threshold, score, picture, place=at_best)
 
     def _has_reached(self, sighting: Sighting, pose: Pose) -> bool:
         left_m = pose.distance_to(sighting.position_m)

@@ -13,6 +13,7 @@ _LIGHTS = Thing("traffic light", "traffic light")
 class Leg(NamedTuple):
     step: Step
     is_by_the_last: bool = False  # its junction or its offset is reckoned from where the leg before ended
+    step_index: int = 0  # of the Instruction's step that it is a part of
 
     @property
     def seeks_junction(self) -> bool:
@@ -20,10 +21,10 @@ class Leg(NamedTuple):
 
 
 def legs_of(instruction: Instruction) -> list[Leg]:
-    legs = [leg for step in instruction.steps for leg in _legs(step)]
+    legs = [leg._replace(step_index=index) for index, step in enumerate(instruction.steps) for leg in _legs(step)]
     legs = [leg for leg in legs if leg.step.thing or leg.step.do != "stop"]
     if not legs or legs[-1].step.do != "stop":
-        legs.append(Leg(Step("stop")))
+        legs.append(Leg(Step("stop"), step_index=len(instruction.steps) - 1))
     return legs
 
 

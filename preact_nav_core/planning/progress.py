@@ -45,6 +45,10 @@ class Progress:
         return self._leg.step
 
     @property
+    def step_index(self) -> int:
+        return self._leg.step_index
+
+    @property
     def is_last(self) -> bool:
         return self._index == len(self._legs) - 1
 

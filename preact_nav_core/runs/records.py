@@ -11,9 +11,11 @@ from preact_nav_core.harness.records import (
     FeedbackVerdict,
     PredictionQuality,
     Source,
+    Standing,
     SubgoalStatus,
     Verdict,
 )
+from preact_nav_core.planning.targets import TargetKind
 from preact_nav_core.vlm.protocol import Failure
 
 Json = dict[str, Any]
@@ -55,6 +57,27 @@ class SightingRecord(TypedDict):
     confirmed: NotRequired[bool]
     rejected: NotRequired[bool]
     unverified: NotRequired[bool]
+
+
+class CandidateRecord(TypedDict):
+    id: int
+    label: str
+    is_sought: bool
+    position_m: Point
+    probability: float
+    standing: Standing
+    sign: str
+    box_px: list[int] | None
+
+
+class InstructionRecord(TypedDict):
+    steps: list[str]
+    current: int
+
+
+class RouteRecord(TypedDict):
+    points_m: list[Point]
+    leads_to: TargetKind
 
 
 class ReviewRecord(TypedDict):
@@ -131,6 +154,7 @@ class DecisionRecord(TypedDict):
     method: str
     step: int
     actions_m: list[list[Point]]
+    turns_rad: NotRequired[list[float | None]]
     executed_index: int
     held: bool
     time_to_act_s: float
@@ -145,6 +169,10 @@ class DecisionRecord(TypedDict):
     camera: CameraRecord
     goal: GoalRecord
     understood: NotRequired[str]
+    instruction: NotRequired[InstructionRecord | None]
+    candidates: NotRequired[list[CandidateRecord]]
+    route: NotRequired[RouteRecord | None]
+    grounds: NotRequired[list[str]]
     sightings: list[SightingRecord]
     reviews: list[list[ReviewRecord]]
     revisions: list[RevisionRecord | None]
@@ -180,8 +208,9 @@ class EpisodeRecord(TypedDict):
     # From the ROS graph:
     decisions: NotRequired[int]
     moving_share: NotRequired[float]
-    # From a benchmark:
+    # From a world that knows the truth:
     success: NotRequired[bool]
+    # From a benchmark:
     unanswered_calls: NotRequired[int]
     measures: NotRequired[dict[str, float]]
     protocol: NotRequired[Json]

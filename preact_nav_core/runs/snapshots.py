@@ -3,17 +3,18 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from preact_nav_core.geometry import Action, Camera, Floats, Image, Mount, Pose
-from preact_nav_core.geometry.free_space import Cell, FreeSpace
+from preact_nav_core.geometry import Action, Camera, Floats, Image, Mount, Pose, resample
+from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace
 from preact_nav_core.harness.episode import Ending
-from preact_nav_core.harness.records import PREVIEW_FRAMES, Decision, Rollout
-from preact_nav_core.language import echo
+from preact_nav_core.harness.records import PREVIEW_FRAMES, Basis, Candidate, Decision, Rollout
+from preact_nav_core.language import echo, echo_step
 from preact_nav_core.observation import Goal
 from preact_nav_core.pictures import decode, jpeg, shrink
 from preact_nav_core.runs.jumps import resample_between_jumps
@@ -23,6 +24,7 @@ EpisodeKey = tuple[str, str]  # the episode's id, and the method that ran it
 
 PATH_SPACING_M = 0.5
 VIEW_PX, _PREDICTED_PX, _MAP_PX = 640, 320, 1600  # longest side
+COSTMAP_REACH_M = 15.0  # past any action and subgoal, at a quarter of the whole costmap's cost
 _URL_SECRETS = re.compile(r"(://)(?:[^/\s]*@)?([^\s?#]*)(?:\?[^\s'\"]*)?")
 
 
@@ -52,7 +54,16 @@ class DecisionSnapshot(Snapshot[DecisionRecord]):
 
     @property
     def free_space(self) -> FreeSpace | None:
-        cells = self.image("free_space.png")
+        """As this frame alone shows it."""
+        return self._grid("free_space.png")
+
+    @property
+    def costmap(self) -> FreeSpace | None:
+        """What the verdicts were measured against, if they were."""
+        return self._grid("costmap.png")
+
+    def _grid(self, name: str) -> FreeSpace | None:
+        cells = self.image(name)
         return None if cells is None else FreeSpace(cells[..., 0], self.pose, self.line["stamp_s"])
 
 
@@ -70,7 +81,7 @@ class TopDown:
 
 def free_space_png(space: FreeSpace) -> bytes:
     has_no_value = space.cells == Cell.NO_RETURN  # in the format
-    return cv2.imencode(".png", np.where(has_no_value, np.uint8(Cell.UNKNOWN), space.cells))[1].tobytes()
+    return _png(np.where(has_no_value, np.uint8(Cell.UNKNOWN), space.cells))
 
 
 def snapshot(decision: Decision, episode: str, method: str = "") -> DecisionSnapshot:
@@ -85,12 +96,18 @@ def snapshot(decision: Decision, episode: str, method: str = "") -> DecisionSnap
     for index, attempt in enumerate(decision.attempts):
         if attempt.rollout:
             images |= _predicted(index, attempt.rollout)
-    released = decision.released
+    released, belief = decision.released, decision.belief
+    if belief.basis:
+        images["costmap.png"] = _costmap_png(belief.basis.costmap)
+    if decision.goal_picture is not None and decision.goal_picture.size:
+        images["taken.jpg"] = jpeg(shrink(decision.goal_picture, _PREDICTED_PX))
+    steps = [echo_step(step) for step in context.instruction.steps] if context.instruction else []
     line = {
         "episode": episode,
         "method": method,
         "step": context.step,
         "actions_m": decision.actions,
+        "turns_rad": [action.end_bearing_rad for action in decision.actions],
         "executed_index": decision.executed_index,
         "held": decision.held,
         "time_to_act_s": decision.time_to_act_s,
@@ -105,6 +122,10 @@ def snapshot(decision: Decision, episode: str, method: str = "") -> DecisionSnap
         "camera": frame.camera.resized(view.shape[1], view.shape[0]),
         "goal": _goal(context.goal),
         "understood": echo(context.instruction) if context.instruction else "",
+        "instruction": {"steps": steps, "current": belief.step_index} if steps else None,
+        "candidates": [_in_view(each, view.shape[1] / frame.rgb.shape[1]) for each in belief.candidates],
+        "route": belief.basis and _route(belief.basis),
+        "grounds": belief.grounds,
         "sightings": percept.sightings,
         "reviews": [attempt.reviews for attempt in decision.attempts],
         "revisions": [attempt.revision for attempt in decision.attempts],
@@ -174,6 +195,30 @@ def plain(value: Any) -> Any:
 
 def _goal(goal: Goal) -> GoalRecord:
     return {"text": goal.text, "position_m": plain(goal.position_m), "image": goal.image is not None}
+
+
+def _png(cells: NDArray[np.uint8]) -> bytes:
+    return cv2.imencode(".png", cells)[1].tobytes()
+
+
+def _costmap_png(costmap: FreeSpace) -> bytes:
+    margin = max(costmap.size // 2 - round(COSTMAP_REACH_M / CELL_M), 0)
+    kept = slice(margin, costmap.size - margin)
+    return _png(costmap.cells[kept, kept])
+
+
+def _in_view(candidate: Candidate, scale: float) -> Candidate:
+    """With its box in the pixels of the stored picture."""
+    if candidate.box_px is None:
+        return candidate
+    left, top, right, bottom = (round(scale * each) for each in candidate.box_px)
+    return replace(candidate, box_px=(left, top, right, bottom))
+
+
+def _route(basis: Basis) -> Json | None:
+    if basis.route_m is None:
+        return None
+    return {"points_m": resample(basis.route_m, PATH_SPACING_M).round(2), "leads_to": basis.leads_to}
 
 
 def _predicted(index: int, rollout: Rollout) -> dict[str, bytes]:

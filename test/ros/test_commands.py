@@ -74,7 +74,7 @@ def test_up_robot_and_goal_drive_cancel_and_leave_nothing_behind(tmp_path):
         where = ["--namespace", rig.namespace]
         with started(*PREACT_NAV, "up", "robot", "--out", tmp_path, *where, *SET_PLAIN) as up:
             arrival = run("goal", "--position", 2, 0, "--frame", "base_link", *where)
-            assert (arrival.returncode, "Arrived" in arrival.stdout) == (0, True), arrival.stderr
+            assert (arrival.returncode, "believes that it arrived" in arrival.stdout) == (0, True), arrival.stderr
             assert "in odom, with a confidence of 1.00" in arrival.stdout
             assert 'is now "dock"' in run("name", "The Dock", *where).stdout
             with started(*PREACT_NAV, "goal", "the far door", *where) as goal:

@@ -10,6 +10,7 @@ from preact_nav_core.geometry import Action, Floats, bearings_of
 from preact_nav_core.geometry.arcs import ARC_STEP_M
 from preact_nav_core.harness.records import (
     Attempt,
+    Basis,
     Context,
     Feedback,
     Review,
@@ -129,6 +130,12 @@ class GroundedReasoner:
         if gained_m > _NOTICEABLE_M:
             return Feedback("SUPPORTED", f"{gained_m:.1f} m nearer to {subgoal.anchor}; {left_m:.1f} m to go.")
         return Feedback("UNRESOLVED", f"Still {left_m:.1f} m from {subgoal.anchor}.")
+
+    def basis_of(self, context: Context) -> Basis | None:
+        if self._plan is None or self._planned_step != context.step:
+            return None
+        target = self._plan.target
+        return Basis(self._evidence(context).space, target.route_m if target else None, target.kind if target else None)
 
     def _measure(self, context: Context, action: Action) -> Review:
         plan, frame = self._plan_for(context), context.observation.frame

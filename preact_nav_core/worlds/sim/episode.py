@@ -65,6 +65,11 @@ class SimResult:
         return is_there and not scenario.is_absent and has_visited(self.simulator.path_m, scenario.stops_m)
 
     @property
+    def success(self) -> bool:
+        is_absent = self.simulator.scenario.is_absent and "text" in self.goal.kinds
+        return self.ending.outcome == "not_found" if is_absent else self.arrived
+
+    @property
     def unscored_verdict(self) -> str:
         """For other words than the seed's."""
         return f"{self._whereabouts} Only the seed's own goal is scored."
@@ -107,7 +112,7 @@ class SimResult:
             top_down=top_down(simulator),
             odometry_origin=scenario.start,
             **measures(simulator),
-            **(task_fields(simulator, self.goal) if scored else {}),
+            **(task_fields(simulator, self.goal) | {"success": self.success} if scored else {}),
         )
 
 
