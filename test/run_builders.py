@@ -7,6 +7,8 @@ from preact_nav_core.geometry import Action, Pose
 from preact_nav_core.harness.episode import Ending
 from preact_nav_core.harness.records import (
     Attempt,
+    Belief,
+    Candidate,
     Context,
     Decision,
     Experience,
@@ -60,6 +62,7 @@ def decision(step=0, story="plain", text="the red door", pose=ORIGIN, rgb=None):
         False,
         0.3,
         timings_s,
+        belief=Belief(candidates=(Candidate(0, text, True, (30.0, 1.0), 0.9, "fits", text, (90, 10, 130, 30)),)),
     )
 
 

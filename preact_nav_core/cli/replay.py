@@ -47,8 +47,9 @@ def replay(
     from preact_nav_core.recordings.convert import Options, is_video
     from preact_nav_core.recordings.recording import Recording
     from preact_nav_core.recordings.write_errors import writing
+    from preact_nav_core.report.episodes import find_episodes
     from preact_nav_core.report.writer import RunWriter
-    from preact_nav_core.runs import snapshot
+    from preact_nav_core.runs import Run, snapshot
     from preact_nav_core.runs.folder import OPEN_LOOP
     from preact_nav_core.worlds.replay.open_loop import OpenLoop
 
@@ -89,6 +90,10 @@ def replay(
                 with writing(out / OPEN_LOOP), replacing(out / OPEN_LOOP) as partial:
                     partial.write_text(json.dumps({"recording": str(recording), **run.summary()}))
     typer.echo(f"{run.decided} decisions, {run.stops} of them to stop.")
+    written = Run(out)
+    episodes = find_episodes(written)
+    for episode in episodes:
+        typer.echo(f"{episode.key[0]}: {episode.told(written)}" if len(episodes) > 1 else str(episode.told(written)))
     for name, errors in run.summary()["errors"].items():
         if errors:
             typer.echo(

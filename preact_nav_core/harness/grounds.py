@@ -10,6 +10,8 @@ from preact_nav_core.observation import Sighting
 from preact_nav_core.perception.appearance import appearance_of
 from preact_nav_core.planning.conditions import named_exclusions
 
+_LOOK_ALIKES = {"rejected": "was ruled out", "unverified": "was not shown to fit the words"}
+
 
 def grounds_for(place: Sighting, thing: Thing | None, pose: Pose, candidates: Sequence[Candidate]) -> Iterator[str]:
     """`thing` is None for a goal that is only a picture."""
@@ -24,8 +26,9 @@ def grounds_for(place: Sighting, thing: Thing | None, pose: Pose, candidates: Se
     if thing and not (place.unverified or place.rejected):
         yield from _conditions(place, thing, candidates)
     for other in candidates:
-        if other.is_sought and other.standing == "rejected" and other.id != place.id:
-            yield f"A look-alike {math.dist(other.position_m, place.position_m):.0f} m from it was ruled out."
+        if other.is_sought and other.standing in _LOOK_ALIKES and other.id != place.id:
+            apart_m = math.dist(other.position_m, place.position_m)
+            yield f"A look-alike ({other.probability:.0%}), {apart_m:.0f} m from it, {_LOOK_ALIKES[other.standing]}."
 
 
 def _conditions(place: Sighting, thing: Thing, candidates: Sequence[Candidate]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from preact_nav_core.errors import PreactError
+from preact_nav_core.report.endings import Stop, Told, ending_of, ending_without_a_line, has_failed
 from preact_nav_core.runs.folder import Run, episode_key
 from preact_nav_core.runs.snapshots import EpisodeKey, EpisodeSnapshot
 
@@ -24,12 +25,20 @@ class EpisodeEntry:
     def record(self, run: Run) -> EpisodeSnapshot | None:
         return None if self.ending is None else run.episode_at(self.ending)
 
+    def told(self, run: Run) -> Told:
+        """How it ended."""
+        if record := self.record(run):
+            return ending_of(record.line)
+        lines = [(line["step"], line["stamp_s"], line["stopped"]) for line in run.lines_at(self.offsets)]
+        stops = [Stop(step, stamp_s - lines[0][1]) for step, stamp_s, stopped in lines if stopped]
+        return ending_without_a_line(run, stops)
+
 
 def find_episodes(run: Run, only: str | None = None) -> list[EpisodeEntry]:
     """All of them, or those with one id."""
     offsets, episodes = dict(run.offsets), []
     for ending, line in run.episodes_with_offsets():
-        key, failed = episode_key(line), not line.get("success", line["outcome"] == "stopped")
+        key, failed = episode_key(line), has_failed(line)
         # Decisions name their method only where several methods share an id.
         episodes.append(EpisodeEntry(key, offsets.pop(key, []) or offsets.pop((key[0], ""), []), ending, failed))
     episodes += [EpisodeEntry(key, each) for key, each in offsets.items()]

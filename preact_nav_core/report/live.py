@@ -26,6 +26,7 @@ class LiveServer(ServerListener):
     def __init__(self, on_goal: OnGoal | None = None) -> None:
         self._on_goal, self._encoder = on_goal, Encoder()
         self._latest: dict[str, ViewMessage] = {}
+        self._now_s = 0.0
         self._offered: dict[tuple[int, int], str] = {}
         self._context = foxglove.Context()
         # Foxglove can send only types that it has been told of, so the goal topics are announced too.
@@ -57,7 +58,8 @@ class LiveServer(ServerListener):
 
     def send(self, message: ViewMessage) -> None:
         self._latest[message.topic] = message
-        self._server.broadcast_time(round(message.stamp_s * 1e9))
+        self._now_s = message.stamp_s
+        self._tell_time()
         self._log(message)
 
     def close(self) -> None:
@@ -66,6 +68,7 @@ class LiveServer(ServerListener):
     def on_subscribe(self, client: Client, channel: ChannelView) -> None:
         """A viewer that joins late need not wait for the next decision."""
         if message := self._latest.get(channel.topic.lstrip("/")):
+            self._tell_time()
             self._log(message)
 
     def on_client_advertise(self, client: Client, channel: ClientChannel) -> None:
@@ -84,6 +87,9 @@ class LiveServer(ServerListener):
                 self._on_goal(topic, goal.data)
             else:
                 self._on_goal(topic, (goal.header.frame_id, goal.pose.position.x, goal.pose.position.y))
+
+    def _tell_time(self) -> None:
+        self._server.broadcast_time(round(self._now_s * 1e9))
 
     def _log(self, message: ViewMessage) -> None:
         self._channels[message.topic].log(message.data, log_time=round(message.stamp_s * 1e9))

@@ -1,14 +1,16 @@
-"""Draws a decision: its paths on the camera view and on the free space, and its predicted frames."""
-
-from dataclasses import dataclass
+"""Paints a decision: its scene on the camera view and on the costmap, and its predicted frames."""
 
 import cv2
 import numpy as np
+import PIL.Image
+from PIL import ImageDraw
 
-from preact_nav_core.geometry import Camera, Floats, Image, length_m, resample
+from preact_nav_core.geometry import Image, resample
 from preact_nav_core.geometry.free_space import CELL_M, Cell
-from preact_nav_core.report.story import COLOURS, Rgb, from_robot, verdicts
-from preact_nav_core.runs.records import DecisionRecord
+from preact_nav_core.pictures import resized
+from preact_nav_core.report.sketch import PADDING_EM, ROW_EM, Shape, Sketch, font, without_accents
+from preact_nav_core.report.sketches import camera_sketch, plan_sketch, window_of
+from preact_nav_core.report.story import COLOURS, Rgb
 from preact_nav_core.runs.snapshots import DecisionSnapshot, predicted_names
 
 CELL_COLOURS: dict[Cell, Rgb] = {
@@ -17,77 +19,33 @@ CELL_COLOURS: dict[Cell, Rgb] = {
     Cell.BLOCKED: (176, 64, 110),
     Cell.DROP: (96, 92, 178),
     Cell.ASSUMED: (128, 139, 153),
+    Cell.NO_RETURN: (150, 110, 60),
 }
 PALETTE = np.array([CELL_COLOURS[cell] for cell in sorted(CELL_COLOURS)], np.uint8)
 
-RIBBON_M = 0.3
+_INK = (20, 24, 30)
 _SUBPIXEL_BITS = 4
+_DASH_PX = 7.0
+_OPACITY = 0.45
 
 
-@dataclass(frozen=True, eq=False)
-class Stroke:
-    """A path to draw. What went to the wheels is a wide band under the lines of the reviewed actions."""
-
-    path_m: Floats  # local, from the robot
-    verdict: str
-    is_driven: bool
-
-    @property
-    def colour(self) -> Rgb:
-        return COLOURS[self.verdict]
-
-    def outline_m(self) -> Floats:
-        """The line, or the edge of the band, in steps so short that a lens bends them truly."""
-        path_m = resample(self.path_m, max(0.1, length_m(self.path_m) / 40))
-        if not self.is_driven:
-            return path_m
-        along = np.gradient(path_m, axis=0)
-        side_m = along[:, ::-1] * [1, -1] / np.linalg.norm(along, axis=1, keepdims=True).clip(1e-9) * RIBBON_M / 2
-        return np.vstack([path_m + side_m, (path_m - side_m)[::-1]])
-
-    def pixels(self, camera: Camera) -> Floats:
-        """The outline in the image, less what is behind the camera or far outside its view."""
-        pixels = camera.project(self.outline_m())
-        return np.asarray(pixels[(np.abs(pixels) < 20 * camera.width).all(axis=1)])
+def camera_overlay(decision: DecisionSnapshot, longest_px: int, font_px: int = 13) -> Image:
+    sketch, view = camera_sketch(decision, longest_px, font_px), decision.image("view.jpg")
+    size_px = sketch.width_px, sketch.height_px
+    return _painted(blank(*size_px) if view is None else resized(view, *size_px), sketch)
 
 
-def strokes(line: DecisionRecord) -> list[Stroke]:
-    """In drawing order. A turn on the spot has no path."""
-    judged = verdicts(line)
-    found = [Stroke(from_robot(path), verdict, False) for path, verdict in zip(line["actions_m"], judged, strict=True)]
-    if line["released_m"]:
-        found.insert(0, Stroke(from_robot(line["released_m"]), judged[line["executed_index"]], True))
-    return [stroke for stroke in found if length_m(stroke.path_m) > 0.01]
-
-
-def camera_overlay(decision: DecisionSnapshot) -> Image:
-    camera, view = decision.camera, decision.image("view.jpg")
-    view = blank(camera.width, camera.height) if view is None else view
-    for stroke in strokes(decision.line):
-        _draw(view, stroke, stroke.pixels(camera))
-    return view
-
-
-def plan_window_m(line: DecisionRecord) -> tuple[float, float, float, float]:
-    """Left, near, width and depth of a 4:3 view from above that holds all of the decision's paths."""
-    depth_m = max(6.0, 1.6 * float(np.abs(line["actions_m"]).max()))
-    return -depth_m * 2 / 3, -depth_m / 6, depth_m * 4 / 3, depth_m
-
-
-def plan_overlay(decision: DecisionSnapshot, width_px: int) -> Image:
-    """The measured free space from above, with forward up."""
-    left_m, near_m, width_m, depth_m = plan_window_m(decision.line)
-    scale = width_px / width_m * np.array([1, -1])
-    robot_px = -np.array([left_m, near_m + depth_m]) * scale
-    plan = blank(width_px, width_px * 3 // 4)
-    if free_space := decision.free_space:
-        to_pixels = np.column_stack([np.diag(scale * CELL_M), robot_px - scale * free_space.reach_m])
-        cells = cv2.warpAffine(free_space.cells, to_pixels, plan.shape[1::-1], flags=cv2.INTER_NEAREST)
+def plan_overlay(decision: DecisionSnapshot, width_px: int, font_px: int = 13) -> Image:
+    """The costmap from above, or else the frame's own free space."""
+    window = window_of(decision.line, width_px)
+    sketch = plan_sketch(decision, window, width_px, font_px)
+    plan = blank(sketch.width_px, sketch.height_px)
+    if ground := decision.costmap or decision.free_space:
+        first_cell_px = window.pixels(np.full(2, -ground.reach_m))
+        to_pixels = np.column_stack([np.diag([1, -1]) * window.px_per_m * CELL_M, first_cell_px])
+        cells = cv2.warpAffine(ground.cells, to_pixels, plan.shape[1::-1], flags=cv2.INTER_NEAREST)
         plan = PALETTE[np.asarray(cells, np.uint8)]
-    for stroke in strokes(decision.line):
-        _draw(plan, stroke, robot_px + scale * stroke.outline_m())
-    cv2.circle(plan, np.rint(robot_px).astype(int).tolist(), 6, (255, 255, 255), cv2.FILLED, cv2.LINE_AA)
-    return plan
+    return _painted(plan, sketch)
 
 
 def predicted_frames(decision: DecisionSnapshot) -> list[Image]:
@@ -102,13 +60,39 @@ def blank(width_px: int, height_px: int) -> Image:
     return np.full((height_px, width_px, 3), CELL_COLOURS[Cell.UNKNOWN], np.uint8)
 
 
-def _draw(image: Image, stroke: Stroke, pixels: Floats) -> None:
-    if len(pixels) < 2:
-        return
-    points = [np.rint(pixels * 2**_SUBPIXEL_BITS).astype(np.int32)]
-    if stroke.is_driven:
-        band = cv2.fillPoly(image.copy(), points, stroke.colour, cv2.LINE_AA, _SUBPIXEL_BITS)
-        cv2.addWeighted(band, 0.45, image, 0.55, 0, dst=image)
-    else:
-        cv2.polylines(image, points, False, (20, 24, 30), 4, cv2.LINE_AA, _SUBPIXEL_BITS)
-        cv2.polylines(image, points, False, stroke.colour, 2, cv2.LINE_AA, _SUBPIXEL_BITS)
+def _painted(image: Image, sketch: Sketch) -> Image:
+    for shape in sketch.shapes:
+        _paint(image, shape)
+    picture = PIL.Image.fromarray(image)
+    draw, size_px = ImageDraw.Draw(picture), sketch.font_px
+    for rows, colour, (left, top, width, height) in sketch.labels:
+        draw.rounded_rectangle((left, top, left + width, top + height), 3, COLOURS.get(colour, _INK))
+        for index, row in enumerate(rows):
+            at_px = left + PADDING_EM * size_px, top + (index + 0.5) * ROW_EM * size_px
+            draw.text(at_px, without_accents(row), _INK if colour else COLOURS["plain"], font(size_px), "lm")
+    return np.asarray(picture)
+
+
+def _paint(image: Image, shape: Shape) -> None:
+    pieces_px, colour = [shape.points_px], COLOURS[shape.colour]
+    if shape.style == "dashed":
+        ends_px = resample(shape.points_px, _DASH_PX)
+        pieces_px = list(ends_px[: len(ends_px) // 2 * 2].reshape(-1, 2, 2))
+    pieces = [np.rint(each * 2**_SUBPIXEL_BITS).astype(np.int32) for each in pieces_px]
+    smooth = cv2.LINE_AA, _SUBPIXEL_BITS
+    match shape.style:
+        case "band":
+            cv2.addWeighted(
+                cv2.fillPoly(image.copy(), pieces, colour, *smooth), _OPACITY, image, 1 - _OPACITY, 0, image
+            )
+        case "faint":
+            over = cv2.polylines(image.copy(), pieces, False, colour, 1, *smooth)
+            cv2.addWeighted(over, _OPACITY, image, 1 - _OPACITY, 0, image)
+        case "leader":
+            cv2.polylines(image, pieces, False, colour, 1, *smooth)
+        case "solid":
+            cv2.polylines(image, pieces, False, _INK, 2, *smooth)
+            cv2.fillPoly(image, pieces, colour, *smooth)
+        case _:
+            cv2.polylines(image, pieces, False, _INK, 3, *smooth)
+            cv2.polylines(image, pieces, False, colour, 2, *smooth)

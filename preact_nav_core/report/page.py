@@ -17,17 +17,29 @@ import PIL.Image
 from jinja2.utils import htmlsafe_json_dumps
 
 from preact_nav_core.files import replacing
-from preact_nav_core.geometry import Floats, Pose
+from preact_nav_core.geometry import Pose
 from preact_nav_core.harness.records import PREVIEW_FRAMES, ROLLOUT_FRAMES
 from preact_nav_core.pictures import decode, jpeg, shrink
 from preact_nav_core.recordings.write_errors import writing
 from preact_nav_core.report.episodes import EpisodeEntry, find_episodes
-from preact_nav_core.report.overlay import CELL_COLOURS, PALETTE, plan_window_m, strokes
-from preact_nav_core.report.story import COLOURS, goal_text, headline, tags, verdicts
+from preact_nav_core.report.overlay import CELL_COLOURS, PALETTE
+from preact_nav_core.report.sketch import PADDING_EM, ROW_EM, Sketch
+from preact_nav_core.report.sketches import camera_sketch, plan_sketch, window_of
+from preact_nav_core.report.story import (
+    COLOURS,
+    STANDINGS,
+    candidates_of,
+    colour_of,
+    goal_text,
+    headline,
+    tags,
+    turn_text,
+    verdicts,
+)
 from preact_nav_core.runs.folder import PAGE, Run, file_name
 from preact_nav_core.runs.jumps import stretches_of
-from preact_nav_core.runs.records import GoalRecord, Json
-from preact_nav_core.runs.snapshots import PATH_SPACING_M, VIEW_PX, DecisionSnapshot, predicted_names
+from preact_nav_core.runs.records import CandidateRecord, GoalRecord, Json
+from preact_nav_core.runs.snapshots import PATH_SPACING_M, VIEW_PX, DecisionSnapshot, plain, predicted_names
 
 MAX_PAGE_BYTES = 30_000_000  # no further episode is added to a page of this size
 MAX_PAGE_EPISODES = 300
@@ -35,6 +47,8 @@ MAX_PAGE_EPISODES = 300
 _TEMPLATES = Path(__file__).parent / "templates"
 _FULL_SIZE_DECISIONS = 200  # pictures shrink on a page with more
 _SMALLEST_VIEW_PX = 320
+_SEEN_PX, _PLAN_PX, _FONT_PX = 520, 420, 13  # sketches are scaled to fit, and their labels must be legible on a phone
+_NOT_ON_THE_PAGE = ("images", "camera", "goal", "understood", "released_m", "actions_m", "sightings", "route", "movers")
 
 
 def write_report(run: Run, only: str | None = None) -> Path:
@@ -123,8 +137,7 @@ def _add_episode(run: Run, episode: EpisodeEntry, block: str, view_px: int, bloc
         "id": episode.key[0],
         "method": episode.key[1],
         "goal": goal_text(goal),
-        "outcome": ending.get("outcome"),
-        "failed": episode.failed,
+        "ending": episode.told(run)._asdict(),
     }
 
 
@@ -140,7 +153,8 @@ def _recorded_m(run: Run, steps: list[Json]) -> Any:
 
 
 def _decision(decision: DecisionSnapshot, view_px: int) -> Json:
-    line, camera, free_space = decision.line, decision.camera, decision.free_space
+    line, costmap = decision.line, decision.costmap
+    ground = costmap or decision.free_space
 
     def picture(name: str, longest_px: int) -> str | None:
         data = decision.images.get(name)
@@ -148,30 +162,23 @@ def _decision(decision: DecisionSnapshot, view_px: int) -> Json:
             data = jpeg(shrink(rgb, longest_px), 65)
         return _uri(data)
 
-    cells = io.BytesIO()
-    if free_space:
-        grid = PIL.Image.fromarray(np.ascontiguousarray(free_space.cells))
+    window, cells = window_of(line, _PLAN_PX), io.BytesIO()
+    if ground:
+        grid = PIL.Image.fromarray(np.ascontiguousarray(ground.cells))
         grid.putpalette(PALETTE.tobytes())
         grid.save(cells, "PNG")
-    return {
-        key: value for key, value in line.items() if key not in ("images", "camera", "goal", "understood", "released_m")
-    } | {
+    return {key: value for key, value in line.items() if key not in _NOT_ON_THE_PAGE} | {
         "headline": headline(line),
         "verdicts": verdicts(line),
-        "size_px": [camera.width, camera.height],
-        "fov_rad": camera.horizontal_fov_rad,
+        "candidates": [_candidate(each, decision.pose) for each in candidates_of(line)],
+        "fov_rad": decision.camera.horizontal_fov_rad,
         "view": picture("view.jpg", view_px),
-        "free_space": free_space and {"picture": _uri(cells.getvalue(), "png"), "reach_m": free_space.reach_m},
-        "window_m": plan_window_m(line),
-        "strokes": [
-            {
-                "verdict": stroke.verdict,
-                "driven": stroke.is_driven,
-                "metres": _rounded(stroke.outline_m(), 2),
-                "pixels": _rounded(stroke.pixels(camera), 1),
-            }
-            for stroke in strokes(line)
-        ],
+        "taken": picture("taken.jpg", view_px // 2),
+        "ground": ground and {"picture": _uri(cells.getvalue(), "png"), "reach_m": ground.reach_m},
+        "is_costmap": costmap is not None,
+        "window": plain(window._asdict()),
+        "seen": _sketch(camera_sketch(decision, _SEEN_PX, _FONT_PX)),
+        "plan": _sketch(plan_sketch(decision, window, _PLAN_PX, _FONT_PX)),
         "previews": [
             [
                 {"picture": picture(name, view_px // 2), "fraction": frame / ROLLOUT_FRAMES}
@@ -183,8 +190,19 @@ def _decision(decision: DecisionSnapshot, view_px: int) -> Json:
     }
 
 
-def _rounded(points: Floats, decimals: int) -> Any:
-    return points.round(decimals).tolist()
+def _candidate(candidate: CandidateRecord, pose: Pose) -> Json:
+    place_m = candidate["position_m"]
+    where = f"{pose.distance_to(place_m):.1f} m away, {turn_text(pose.bearing_to(place_m))}"
+    return {**candidate, "colour": colour_of(candidate), "where": where, "note": STANDINGS[candidate["standing"]]}
+
+
+def _sketch(sketch: Sketch) -> Json:
+    return {
+        "size_px": [sketch.width_px, sketch.height_px],
+        "em": {"font_px": sketch.font_px, "row": ROW_EM, "padding": PADDING_EM},
+        "shapes": [[style, colour, points_px.round(1).tolist()] for style, colour, points_px in sketch.shapes],
+        "labels": [[rows, colour, np.round(box_px, 1).tolist()] for rows, colour, box_px in sketch.labels],
+    }
 
 
 def _uri(data: bytes | None, kind: str = "jpeg") -> str | None:

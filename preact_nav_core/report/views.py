@@ -12,9 +12,10 @@ from preact_nav_core.pictures import shrink
 from preact_nav_core.recordings import fields
 from preact_nav_core.recordings.cdr import Encoder
 from preact_nav_core.recordings.fields import Fields
+from preact_nav_core.report.endings import ending_of
 from preact_nav_core.report.markers import markers
 from preact_nav_core.report.overlay import blank, camera_overlay, predicted_frames
-from preact_nav_core.report.story import headline, subgoal_text
+from preact_nav_core.report.story import headline, instruction_text, subgoal_text
 from preact_nav_core.runs.folder import decision_key
 from preact_nav_core.runs.snapshots import DecisionSnapshot, EpisodeSnapshot
 
@@ -24,6 +25,8 @@ VIEW_TOPICS = {
     "views/predicted": "sensor_msgs/msg/Image",
     "views/markers": "visualization_msgs/msg/MarkerArray",
     "views/free_space": "nav_msgs/msg/OccupancyGrid",
+    "views/costmap": "nav_msgs/msg/OccupancyGrid",
+    "views/instruction": "std_msgs/msg/String",
     "views/trail": "nav_msgs/msg/Path",
     "views/subgoal": "std_msgs/msg/String",
     "views/status": "std_msgs/msg/String",
@@ -41,7 +44,7 @@ TOPICS = VIEW_TOPICS | SENSOR_TOPICS
 _BASE_FRAME, _CAMERA_FRAME = "base_link", "camera_optical_frame"
 _CAMERA_PX, _STRIP_PX = 480, 800
 _TRAIL_POSES = 500
-_OCCUPANCY = {Cell.UNKNOWN: -1, Cell.FREE: 0, Cell.BLOCKED: 100, Cell.DROP: 70, Cell.ASSUMED: 20}
+_OCCUPANCY = {Cell.UNKNOWN: -1, Cell.FREE: 0, Cell.BLOCKED: 100, Cell.DROP: 70, Cell.ASSUMED: 20, Cell.NO_RETURN: 85}
 
 
 class ViewMessage(NamedTuple):
@@ -76,13 +79,15 @@ class Views:
         self._trail.append({"header": header, "pose": fields.pose(decision.pose)})
         predicted = predicted_frames(decision)
         views = {
-            "views/camera": _image(camera, shrink(camera_overlay(decision), _CAMERA_PX)),
+            "views/camera": _image(camera, camera_overlay(decision, _CAMERA_PX)),
             "views/predicted": _image(camera, shrink(np.hstack(predicted), _STRIP_PX) if predicted else blank(64, 12)),
             "views/trail": {"header": header, "poses": list(self._trail)},
+            "views/instruction": {"data": instruction_text(line)},
             "views/subgoal": {"data": subgoal_text(line)},
         }
         if free_space := decision.free_space:
             views["views/free_space"] = _grid(header, free_space)
+            views["views/costmap"] = _grid(header, decision.costmap or free_space)
         return self._encoded(views) + self.status(self._standing)
 
     def sensors(self, decision: DecisionSnapshot) -> list[ViewMessage]:
@@ -110,7 +115,7 @@ class Views:
         return self._encoded(views)
 
     def episode(self, episode: EpisodeSnapshot) -> list[ViewMessage]:
-        self._story = f"Ended, {episode.line['outcome'].replace('_', ' ')}: {episode.line['reason']}"
+        self._story = str(ending_of(episode.line))
         return self.status(self._standing)
 
     def _header(self, decision: DecisionSnapshot) -> Fields:
@@ -132,5 +137,5 @@ def _grid(header: Fields, free_space: FreeSpace) -> Fields:
     x_m, y_m = free_space.pose.to_world([-free_space.reach_m - CELL_M / 2] * 2)
     origin = fields.pose(Pose(x_m, y_m, free_space.pose.yaw_at(math.pi / 2)))
     info = {"resolution": CELL_M, "width": free_space.size, "height": free_space.size, "origin": origin}
-    occupancy = np.array([_OCCUPANCY[cell] for cell in sorted(_OCCUPANCY)])
+    occupancy = np.array([_OCCUPANCY[cell] for cell in sorted(_OCCUPANCY)], np.int8)
     return {"header": header, "info": info, "data": occupancy[free_space.cells]}

@@ -125,10 +125,11 @@ class Run:
     def episodes_with_offsets(self) -> Iterator[tuple[int, EpisodeRecord]]:
         return self._lines(EPISODES)
 
+    def lines_at(self, offsets: Iterable[int]) -> Iterator[DecisionRecord]:
+        return (self._line_at(DECISIONS, offset) for offset in offsets)
+
     def decisions_at(self, offsets: Iterable[int]) -> Iterator[DecisionSnapshot]:
-        for offset in offsets:
-            line: DecisionRecord = self._line_at(DECISIONS, offset)
-            yield self.with_images(line)
+        return (self.with_images(line) for line in self.lines_at(offsets))
 
     def episode_at(self, offset: int) -> EpisodeSnapshot:
         line: EpisodeRecord = self._line_at(EPISODES, offset)

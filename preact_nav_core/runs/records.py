@@ -70,6 +70,12 @@ class CandidateRecord(TypedDict):
     box_px: list[int] | None
 
 
+class MoverRecord(TypedDict):
+    position_m: Point
+    velocity_mps: Point
+    radius_m: float
+
+
 class InstructionRecord(TypedDict):
     steps: list[str]
     current: int
@@ -171,6 +177,7 @@ class DecisionRecord(TypedDict):
     understood: NotRequired[str]
     instruction: NotRequired[InstructionRecord | None]
     candidates: NotRequired[list[CandidateRecord]]
+    movers: NotRequired[list[MoverRecord]]
     route: NotRequired[RouteRecord | None]
     grounds: NotRequired[list[str]]
     sightings: list[SightingRecord]

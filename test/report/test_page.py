@@ -1,14 +1,10 @@
-"""The page in a real browser, driven through its debugging protocol."""
+"""The page's controls, in a real browser."""
 
-import json
 import re
 import shutil
-import subprocess
-import time
 
 import pytest
 from run_builders import add_episode, ended, write_run
-from websockets.sync.client import connect
 
 from preact_nav_core.report import page
 from preact_nav_core.report.writer import RunWriter
@@ -17,84 +13,6 @@ from preact_nav_core.settings import Settings
 
 MARKUP = '</script><script>window.ran = 1</script><img src=x onerror="window.ran = 1"> <!-- & é'
 ODD_ID = "b&c #1"
-
-
-class Browser:
-    def __init__(self, socket):
-        self.socket, self.session, self.complaints, self.requests = socket, {}, [], []
-        target = self.call("Target.createTarget", url="about:blank")
-        self.session = self.call("Target.attachToTarget", flatten=True, **target)
-        for domain in ("Runtime", "Log", "Network"):
-            self.call(f"{domain}.enable")
-
-    def call(self, method, **params):
-        self.socket.send(json.dumps({"id": 1, "method": method, "params": params} | self.session))
-        while "id" not in (reply := json.loads(self.socket.recv(120))):
-            if reply["method"] in ("Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdded"):
-                self.complaints.append(reply)
-            if reply["method"] == "Network.requestWillBeSent":
-                self.requests.append(reply["params"]["request"]["url"])
-        return reply["result"]
-
-    def value(self, expression):
-        result = self.call("Runtime.evaluate", expression=expression, returnByValue=True)
-        assert "exceptionDetails" not in result
-        return result["result"].get("value")
-
-    def wait_for(self, expression):
-        deadline_s = time.monotonic() + 120
-        while not self.value(expression):
-            assert time.monotonic() < deadline_s, expression
-            time.sleep(0.05)
-
-    def open(self, path, fragment="", width=1400):
-        self.call("Emulation.setDeviceMetricsOverride", width=width, height=900, deviceScaleFactor=1, mobile=False)
-        self.call("Page.navigate", url="about:blank")
-        self.call("Page.navigate", url=path.as_uri() + fragment)
-        self.wait_for("location.protocol === 'file:' && document.readyState === 'complete'")
-
-    def text(self, name):
-        return self.value(f"document.getElementById('{name}').textContent")
-
-    def press(self, key):
-        self.call("Input.dispatchKeyEvent", type="keyDown", key=key)
-        return self.step
-
-    def click(self, selector):
-        x, y = self.value(
-            f"(box => [box.x + box.width / 2, box.y + box.height / 2])"
-            f"(document.querySelector('{selector}').getBoundingClientRect())"
-        )
-        for kind, buttons in (("mousePressed", 1), ("mouseReleased", 0)):
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", buttons=buttons, clickCount=1)
-        return self.step
-
-    @property
-    def step(self):
-        return int(self.text("position").split()[1])
-
-
-@pytest.fixture(scope="module")
-def chromium(tmp_path_factory):
-    program = shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("Chromium is not installed")
-    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
-    flags += ["--remote-debugging-port=0", f"--user-data-dir={tmp_path_factory.mktemp('profile')}"]
-    with subprocess.Popen([program, *flags, "about:blank"], stderr=subprocess.PIPE, text=True) as process:
-        try:
-            url = next(line.split()[-1] for line in process.stderr if line.startswith("DevTools listening"))
-            with connect(url, max_size=None, proxy=None, open_timeout=120) as socket:
-                yield Browser(socket)
-        finally:
-            process.terminate()
-
-
-@pytest.fixture
-def browser(chromium):
-    chromium.complaints.clear()
-    yield chromium
-    chromium.value("0")
-    assert chromium.complaints == []
-    assert all(url.startswith("data:") or ".html" in url for url in chromium.requests)
 
 
 @pytest.fixture(scope="module")
@@ -109,22 +27,22 @@ def report(tmp_path_factory):
 def test_keys_step_through_every_decision_and_markup_stays_text(browser, report):
     browser.open(report)
     assert [browser.press("ArrowRight") for _ in range(10)] == [*range(1, 10), 9]
-    assert browser.text("headline").startswith("Holding")
+    assert browser.text("headline").startswith("Turning 57° right. The policy was overruled")
     assert [browser.press(key) for key in ("ArrowLeft", "Home", "End")] == [8, 0, 9]
     assert browser.text("goal") == MARKUP
-    assert all(MARKUP in browser.text(name) for name in ("reviews", "memory", "calls"))
+    assert all(MARKUP in browser.text(name) for name in ("reviews", "memory", "calls", "candidates"))
     assert browser.value("window.ran") is None
 
 
 def test_a_preview_is_shown_beside_what_came_next(browser, report):
     browser.open(report, "#episode=a&step=3")
-    browser.wait_for("[...document.querySelectorAll('.pictures img')].filter(i => i.naturalWidth).length === 5")
+    browser.wait_for("[...document.querySelectorAll('.picture img')].filter(i => i.naturalWidth).length === 5")
     came_next = browser.value("document.querySelector('#came-next img').src")
     browser.press("ArrowRight")
     assert browser.value("document.querySelector('#seen image').href.baseVal") == came_next
 
 
-@pytest.mark.parametrize(("tag", "steps"), [("revised", [1, 6]), ("previewed", [3, 8]), ("failed", [4, 9])])
+@pytest.mark.parametrize(("tag", "steps"), [("revised", [1, 6]), ("previewed", [3, 8]), ("overruled", [1, 4])])
 def test_a_filter_skips_the_other_decisions(browser, report, tag, steps):
     browser.open(report)
     assert [browser.click(f"[data-tag={tag}]"), browser.press("ArrowRight")] == steps
@@ -144,6 +62,21 @@ def test_links_lead_to_episodes_even_one_without_decisions(browser, report):
     assert browser.click("[data-tag=failed]") == 2
     browser.press("]")
     assert browser.text("headline") == "No decision was recorded."
+
+
+def test_a_link_to_an_episode_that_is_not_on_the_page_shows_no_other(browser, report):
+    browser.open(report, "#episode=%3Cb%3Elost&step=2")
+    assert (browser.text("missing-id"), browser.shows("#goal"), browser.shows("#seen")) == ("<b>lost", False, False)
+    browser.press("]")
+    assert (browser.shows("#missing"), browser.shows("#seen"), browser.text("goal")) == (False, True, MARKUP)
+
+
+def test_play_starts_again_from_the_end_and_can_be_paused(browser, report):
+    browser.open(report, "#episode=a&step=9")
+    assert browser.click("#play") < 9
+    assert browser.text("play") == "Pause"
+    browser.click("#play")
+    assert browser.text("play") == "Play"
 
 
 def test_the_page_fits_a_phone(browser, report):

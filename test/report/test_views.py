@@ -69,15 +69,32 @@ def test_paths_and_obstacles_are_placed_in_the_odometry_frame():
     assert grid.header.frame_id == "robot/odom"
 
 
+def test_the_markers_tell_what_was_believed():
+    kept = snapshot(decision(story="revised", pose=Pose(10, 20, np.pi / 2)), "walk")
+    kept.line["instruction"] = {"steps": ["turn left", "stop at the door"], "current": 1}
+    kept.line["route"] = {"points_m": [[0, 0], [1, 5]], "leads_to": "sighting"}
+    kept.line["movers"] = [{"position_m": [12, 25], "velocity_mps": [0, -1], "radius_m": 0.3}]
+    views = decoded(Views().decision(kept))
+    markers = views["views/markers"].markers
+
+    ends = {each.ns: (each.points[-1].x, each.points[-1].y) for each in markers if each.points}
+    np.testing.assert_allclose([ends["route"], ends["movers"]], [(11, 25), (12, 22)], atol=1e-4)
+    texts = {each.text: each for each in markers if each.text}
+    assert {"Policy", "Revision 1", "Route to the candidate", "Step 2 of 2: stop at the door"} <= texts.keys()
+    assert texts["the red door 90%\n“the red door”"].pose.position.x == pytest.approx(30)
+    assert all(each.scale.x > 0 for each in texts.values())
+    assert views["views/instruction"].data == "1. turn left (done)\n2. stop at the door (now)"
+
+
 def test_why_the_robot_stands_is_shown_until_it_is_cleared():
     views = Views()
     views.status("The e-stop is pressed")
     shown = decoded(views.decision(snapshot(decision(story="held"), "walk")))
     assert shown["views/status"].data == "The e-stop is pressed"
     assert "The e-stop is pressed" in [marker.text for marker in shown["views/markers"].markers]
-    assert decoded(views.status(""))["views/status"].data == "Holding: the red door"
+    assert decoded(views.status(""))["views/status"].data == "Turning 57° right. The policy was overruled: the red door"
     views.episode(ended(outcome="off_route"))
-    assert decoded(views.status(""))["views/status"].data == "Ended, off route: It ended."
+    assert decoded(views.status(""))["views/status"].data == "Left the route. It ended."
 
 
 def test_the_bag_holds_every_topic_on_a_clock_that_runs_forward(tmp_path):
@@ -110,14 +127,15 @@ def test_the_viewers_name_only_topics_that_exist_with_that_type(tmp_path):
         x["Topic"]["Value"]: x["Class"].split("/")[1] for x in manager["Displays"] + manager["Tools"] if "Topic" in x
     }
     shows = {"Map": "OccupancyGrid", "SetGoal": "PoseStamped"}
-    assert len(rviz) == 6
+    assert len(rviz) == 7
     assert all(types[topic] == shows.get(display, display) for topic, display in rviz.items())
 
     text = (CONFIG / "preact_nav.foxglove.json").read_text()
     panels, layout = json.loads(text)["configById"], json.dumps(json.loads(text)["layout"])
-    scene, goal = panels["3D!scene"], panels["Publish!goal"]
-    wanted = dict(zip(scene["topics"], ["MarkerArray", "OccupancyGrid", "Path"], strict=True))
-    wanted |= {scene["publish"]["poseTopic"]: "PoseStamped", goal["topicName"]: goal["datatype"].split("/")[-1]}
+    scene, goals = panels["3D!scene"], (panels["Publish!goal"], panels["Publish!position"])
+    wanted = dict(zip(scene["topics"], ["MarkerArray", "OccupancyGrid", "OccupancyGrid", "Path"], strict=True))
+    wanted |= {scene["publish"]["poseTopic"]: "PoseStamped"}
+    wanted |= {goal["topicName"]: goal["datatype"].split("/")[-1] for goal in goals}
     wanted |= {panel["imageMode"]["imageTopic"]: "Image" for panel in panels.values() if "imageMode" in panel}
     wanted |= {panel["topicPath"].removesuffix(".data"): "String" for panel in panels.values() if "topicPath" in panel}
     assert set(re.findall(r'"(/[\w/]+)', text)) == wanted.keys()
@@ -135,19 +153,22 @@ def test_a_websocket_client_that_joins_late_decodes_every_topic(tmp_path, port):
             for channel in channels.values():
                 types.register(get_types_from_msg(channel["schema"], channel["schemaName"]))
             viewer.send(json.dumps({"op": "subscribe", "subscriptions": [{"id": n, "channelId": n} for n in channels]}))
-            seen = {}
+            seen, clock_ns = {}, []
 
             def receive():
                 if (data := viewer.recv(60))[0] == 1:
                     channel = channels[struct.unpack_from("<I", data, 1)[0]]
                     seen[channel["topic"][1:]] = types.deserialize_cdr(data[13:], channel["schemaName"])
+                elif data[0] == 2:
+                    clock_ns.extend(struct.unpack_from("<Q", data, 1))
 
             while seen.keys() != TOPICS.keys():
                 receive()
+            assert set(clock_ns) == {100 * 10**9}
             assert seen["views/predicted"].width == 4 * 160
             assert seen["views/subgoal"].data == "Subgoal: the red door\nQuestion: the red door"
             writer.add_decision(snapshot(decision(1, "held"), "walk"))
-            while not seen["views/status"].data.startswith("Holding"):
+            while not seen["views/status"].data.startswith("Turning"):
                 receive()
             assert seen["odom"].header.stamp.sec == 101
 

@@ -12,6 +12,7 @@ from preact_nav_core.benchmark.tally import Tally
 from preact_nav_core.report.benchmark import costs, plots, scores
 from preact_nav_core.report.benchmark.files import Summary
 from preact_nav_core.report.benchmark.table import Table, TableCell
+from preact_nav_core.report.endings import ending_of
 from preact_nav_core.runs import EpisodeKey, EpisodeRecord, Run
 from preact_nav_core.runs.records import Json
 
@@ -20,9 +21,10 @@ _FAILURES_LISTED = 200  # for each method
 
 
 def build(run: Run, links: Mapping[EpisodeKey, str], folder: Path) -> str:
-    lines, results = [], []
+    lines, results, endings = [], [], []
     for line in run.episodes():
         results.append(Result.model_validate(line))
+        endings.append(ending_of(line))
         line["reference_m"] = line["path_m"] = []  # the result has them, in a fraction of the memory
         lines.append(line)
     if not results:
@@ -44,9 +46,11 @@ def build(run: Run, links: Mapping[EpisodeKey, str], folder: Path) -> str:
     (folder / "episodes.csv").write_text(_episodes(lines, analysis, tally).csv(), encoding="utf-8")
 
     failures: dict[str, list[Json]] = {method: [] for method in methods}
-    for line, scored in zip(lines, analysis.scores, strict=True):
+    for line, ending, scored in zip(lines, endings, analysis.scores, strict=True):
         if not scored.sr:
-            failures[line["method"]].append({**line, "ne": scored.ne, "link": links.get((line["id"], line["method"]))})
+            failures[line["method"]].append(
+                {"id": line["id"], "ending": ending, "ne": scored.ne, "link": links.get((line["id"], line["method"]))}
+            )
     return summary.html(
         "summary.html",
         failures={name: sorted(failed, key=lambda line: not line["link"]) for name, failed in failures.items()},

@@ -11,6 +11,12 @@ from preact_nav_core.harness.episode import SUCCESS_RADIUS_M
 from preact_nav_core.report.benchmark.table import Table, TableCell
 
 _LONGEST_VALUE = 60
+_METRICS_SPELLED_OUT = (
+    f"SR is the success rate: a stop within {SUCCESS_RADIUS_M:g} m of the goal. OSR is the rate of coming that near "
+    "at any time. SPL is success weighted by path length. NE is the final distance from the goal. nDTW is how like the "
+    "reference route the path is, by normalised dynamic time warping, and SDTW is the same with failures as 0. "
+    "NE is in metres and the other metrics are percentages."
+)
 
 
 def upper_bounds(analysis: Analysis) -> str:
@@ -26,7 +32,7 @@ def means(analysis: Analysis) -> Table:
         outcomes = analysis.outcomes[method]
         rows.append([method, outcomes.total(), *(each.mean for each in estimates)])
         rows[-1] += [analysis.collisions[method], outcomes["error"]]
-    note = f"NE is in metres and the other metrics are percentages. Success is a stop within {SUCCESS_RADIUS_M:g} m."
+    note = _METRICS_SPELLED_OUT
     if len(analysis.results) < analysis.episodes * len(analysis.methods):
         note += " The methods did not all run the same episodes, so compare them by the paired differences."
     note += upper_bounds(analysis)

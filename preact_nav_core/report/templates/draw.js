@@ -30,58 +30,56 @@ function moved([x, y], [originX, originY, yaw]) {
   return [originX + x * Math.cos(yaw) - y * Math.sin(yaw), originY + x * Math.sin(yaw) + y * Math.cos(yaw)];
 }
 
-function paths(decision, unit) {
-  return decision.strokes.map((stroke) =>
-    stroke.driven
-      ? svg("polygon", { points: stroke[unit].join(" "), class: `band ${stroke.verdict}` })
-      : [line(stroke[unit], "casing"), line(stroke[unit], `action ${stroke.verdict}`)],
-  );
+// Shapes and labels over a background. Pixel centres are at whole numbers.
+function sketch({ size_px: [width, height], em, shapes, labels }, background) {
+  const shape = ([style, colour, points]) =>
+    ["band", "solid"].includes(style)
+      ? svg("polygon", { points: points.join(" "), class: `${style} ${colour}` })
+      : [!["faint", "leader"].includes(style) && line(points, `casing ${style}`), line(points, `stroke ${style} ${colour}`)];
+  const label = ([rows, colour, [x, y, wide, tall]]) => {
+    const padding = em.padding * em.font_px;
+    const longest = rows.reduce((most, row) => (row.length > most.length ? row : most));
+    // The plate was measured in another font.
+    const fitted = (row) => (row === longest ? { textLength: wide - 2 * padding, lengthAdjust: "spacingAndGlyphs" } : {});
+    const text = (row, i) => svg("text", { x: x + padding, y: y + (i + 0.5) * em.row * em.font_px, ...fitted(row) }, row);
+    const plate = svg("rect", { x, y, width: wide, height: tall, rx: 3 });
+    return svg("g", { class: `label ${colour || "bare"}`, "font-size": 0.92 * em.font_px }, plate, rows.map(text));
+  };
+  // The inner one clips what lies outside the picture.
+  const picture = svg("svg", { width, height, viewBox: [-0.5, -0.5, width, height] }, background, shapes.map(shape), labels.map(label));
+  return svg("svg", { viewBox: [0, 0, width, height] }, picture);
 }
 
-function cameraView(decision) {
-  const [width, height] = decision.size_px;
-  // Pixel centres are at whole numbers.
-  const picture = decision.view && svg("image", { href: decision.view, x: -0.5, y: -0.5, width, height });
-  return svg("svg", { viewBox: `-0.5 -0.5 ${width} ${height}` }, picture, paths(decision, "pixels"));
+function cameraView({ seen, view }) {
+  const [width, height] = seen.size_px;
+  return sketch(seen, view && svg("image", { href: view, x: -0.5, y: -0.5, width, height, preserveAspectRatio: "none" }));
+}
+
+function planView(decision) {
+  const { px_per_m: scale, robot_px: at } = decision.window;
+  return sketch(decision.plan, svg("g", { transform: `translate(${at}) scale(${scale} ${-scale})` }, ground(decision)));
 }
 
 // The next three draw in the robot's frame: x right, y forward.
-function freeSpace({ free_space: grid }) {
+function ground({ ground: grid }) {
   if (!grid) return null;
   const half = grid.reach_m + 0.05;
   return svg("image", { href: grid.picture, x: -half, y: -half, width: 2 * half, height: 2 * half, class: "cells" });
 }
 
 const robot = (size) =>
-  svg("polygon", { points: [0, size, 0.7 * size, -0.8 * size, 0, -0.4 * size, -0.7 * size, -0.8 * size], class: "robot" });
+  svg("polygon", { points: [0, size, 0.7 * size, -0.8 * size, 0, -0.4 * size, -0.7 * size, -0.8 * size], class: "solid plain" });
 
 function fieldOfView(decision, reach) {
   const [x, y] = [reach * Math.sin(decision.fov_rad / 2), reach * Math.cos(decision.fov_rad / 2)];
   return svg("path", { d: `M0 0L${x} ${y}A${reach} ${reach} 0 0 1 ${-x} ${y}Z`, class: "field" });
 }
 
-// In the odometry frame.
-function landmarks(decision, radius) {
-  const place = decision.memory.subgoal?.place_m;
-  const sighting = decision.sightings[0]?.position_m;
-  return [place && circle(place, radius, "mark subgoal"), sighting && circle(sighting, 0.6 * radius, "mark sighting")];
-}
-
-function planView(decision) {
-  const [left, near, width, depth] = decision.window_m;
-  const { x_m, y_m, yaw_rad } = decision.pose;
-  const fromOdometry = `rotate(${90 - degrees(yaw_rad)}) translate(${-x_m} ${-y_m})`;
-  const rings = [2, 4, 6, 8, 10].map((radius) => circle([0, 0], radius, "ring"));
-  const marks = svg("g", { transform: fromOdometry }, landmarks(decision, depth / 30));
-  const scene = [freeSpace(decision), rings, paths(decision, "metres"), marks, robot(depth / 25)];
-  return svg("svg", { viewBox: [left, -near - depth, width, depth] }, svg("g", { transform: "scale(1 -1)" }, scene));
-}
-
 // Draws what stays the same through an episode, and returns how to draw a decision on it and to find a click.
 function routeMap(episode) {
   const { reference_m: reference = [], path_m: truePath = [], map_extent_m: extent } = episode.line;
   const spots = episode.steps.map((step) => moved(step.pose, episode.origin));
-  const goal = reference.at(-1) ?? (episode.goal_m && moved(episode.goal_m, episode.origin));
+  const goal = episode.line.is_absent ? null : reference.at(-1) ?? (episode.goal_m && moved(episode.goal_m, episode.origin));
   const points = [...reference, ...episode.recorded_m, ...truePath, ...spots, ...(goal ? [goal] : [])];
   const [[x0, x1], [y0, y1]] = [0, 1].map((axis) =>
     [Math.min, Math.max].map((pick) => points.reduce((best, p) => pick(best, p[axis]), points[0]?.[axis] ?? 0)),
@@ -107,16 +105,22 @@ function routeMap(episode) {
   const label = { x: left + size / 25, y: -bottom - size / 16, "font-size": size / 24, fill: "#fff" };
   byId("map").setAttribute("viewBox", [left, -bottom - size, size, size]);
   fill("map", world, svg("text", label, `${bar} m`));
-  const keys = ["travelled", reference.length > 0 && "reference", goal && "goal", "subgoal", "sighting"];
-  fill("map-legend", present(keys).map((key) => html("span", { class: `key ${key}` }, key)));
+  const keys = {
+    travelled: "travelled",
+    reference: reference.length > 0 && "reference",
+    goal: goal && (reference.length > 0 ? "true goal" : "given position"),
+    candidate: "candidate",
+  };
+  fill("map-legend", Object.entries(keys).map(([key, name]) => name && html("span", { class: `key ${key}` }, name)));
 
   return {
     show(decision) {
       const { x_m, y_m, yaw_rad } = decision.pose;
       const local = (...children) => placed([x_m, y_m, yaw_rad - Math.PI / 2], children);
-      under.replaceChildren(placed(episode.origin, !episode.map && local(freeSpace(decision))));
-      const here = local(fieldOfView(decision, size / 7), paths(decision, "metres"), robot(size / 36));
-      over.replaceChildren(placed(episode.origin, landmarks(decision, size / 50), here));
+      under.replaceChildren(placed(episode.origin, !episode.map && local(ground(decision))));
+      const here = local(fieldOfView(decision, size / 7), robot(size / 36));
+      const places = decision.candidates.map((each) => circle(each.position_m, size / 70, `mark ${each.colour}`));
+      over.replaceChildren(placed(episode.origin, places, here));
     },
     nearest(event) {
       const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(world.getScreenCTM().inverse());

@@ -4,10 +4,12 @@ const episodes = block("index");
 const filters = [...document.querySelectorAll("[data-tag]")];
 const isOn = (button) => button.getAttribute("aria-pressed") === "true";
 const isWanted = (step) => !filters.some(isOn) || filters.some((f) => isOn(f) && step.tags.includes(f.dataset.tag));
+const panels = [showInstruction, showGrounds, showPictures, showReviews, showCandidates, showMemory, showTimings, showCalls];
 let number, steps, map, at, playing, linking;
 
 function openEpisode(wanted, step) {
   if (!episodes[wanted]) return;
+  showMissing(null);
   number = byId("episodes").selectedIndex = wanted;
   const episode = block(episodes[number].block);
   steps = episode.steps;
@@ -20,26 +22,37 @@ function openEpisode(wanted, step) {
     if (!count) filter.setAttribute("aria-pressed", false);
   }
   timeline(steps, isWanted);
-  for (const part of document.querySelectorAll("nav, .decision")) part.hidden = !steps.length;
+  for (const part of document.querySelectorAll("nav, .decision, #arrival, #steps")) part.hidden = !steps.length;
   fill("headline", "No decision was recorded.");
   show(Math.max(0, steps.findIndex((each) => String(each.step) === step)));
+}
+
+// Another episode in its place would pass for the one that was asked for.
+function showMissing(id) {
+  fill("missing-id", id);
+  byId("missing").hidden = id === null;
+  for (const part of document.querySelectorAll(".episode, #shown")) part.hidden = id !== null;
+  if (id === null) return;
+  byId("chooser").hidden = false;
+  byId("episodes").selectedIndex = number = -1;
+  steps = [];
 }
 
 function show(index) {
   if (!steps[index]) return;
   at = index;
   const [decision, following] = [at, at + 1].map((i) => steps[i] && block(`${episodes[number].block}-${i}`));
-  fill("position", `Step ${decision.step} of ${steps[0].step}–${steps.at(-1).step}`);
+  fill("position", `Decision ${decision.step + 1} of ${steps.at(-1).step + 1}`);
   fill("headline", decision.headline);
-  byId("headline").title = decision.headline;
   byId("cursor").setAttribute("x", at);
   map.show(decision);
-  for (const panel of [showPictures, showReviews, showMemory, showTimings, showCalls]) panel(decision, following);
+  for (const panel of panels) panel(decision, following);
 }
 
 // Keeps the address a link to what is shown. Browsers limit how often it may change.
 function link() {
   clearTimeout(linking);
+  if (!episodes[number]) return;
   const { id: episode, method } = episodes[number];
   const fragment = new URLSearchParams({ episode, method, step: steps[at]?.step ?? 0 });
   linking = setTimeout(() => history.replaceState(null, "", `#${fragment}`), 300);
@@ -60,8 +73,10 @@ function follow() {
   clearTimeout(linking);
   const asked = new URLSearchParams(location.hash.slice(1));
   const found = episodes.findIndex((each) => each.id === asked.get("episode") && each.method === (asked.get("method") ?? each.method));
-  if (found >= 0 || number === undefined) openEpisode(Math.max(0, found), asked.get("step"));
-  if (found >= 0 && byId("summary")) byId("viewer").scrollIntoView();
+  if (found >= 0) openEpisode(found, asked.get("step"));
+  else if (asked.has("episode")) showMissing(present([asked.get("episode"), asked.get("method")]).join(" · "));
+  else if (number === undefined) openEpisode(0, asked.get("step"));
+  if (asked.has("episode") && byId("summary")) byId("viewer").scrollIntoView();
 }
 
 const forward = () => go(steps.findIndex((step, index) => index > at && isWanted(step)));
@@ -69,8 +84,10 @@ const back = () => go(steps.findLastIndex((step, index) => index < at && isWante
 const first = () => go(steps.findIndex(isWanted));
 
 function play() {
+  if (!playing && at >= steps.findLastIndex(isWanted)) first();
   playing = playing ? clearInterval(playing) : setInterval(() => forward() || play(), 600);
   byId("play").setAttribute("aria-pressed", Boolean(playing));
+  fill("play", playing ? "Pause" : "Play");
 }
 
 function scrub(event) {
@@ -97,6 +114,7 @@ addEventListener("hashchange", follow);
 byId("previous").onclick = back;
 byId("next").onclick = forward;
 byId("play").onclick = play;
+byId("why").onclick = () => go(steps.findIndex((step) => step.tags.includes("stopped")));
 byId("timeline").onpointerdown = byId("timeline").onpointermove = scrub;
 byId("map").onclick = (event) => go(map.nearest(event));
 byId("episodes").onchange = (event) => goToEpisode(event.target.selectedIndex);
@@ -109,6 +127,6 @@ for (const filter of filters) {
   };
 }
 
-const optionText = ({ id, method, outcome, failed }) => present([id, method, outcome && words(outcome), failed && "failed"]).join(" · ");
+const optionText = ({ id, method, ending }) => present([id, method, ending.label]).join(" · ");
 fill("episodes", episodes.map((each) => html("option", {}, optionText(each))));
 follow();
