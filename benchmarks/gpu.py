@@ -22,11 +22,9 @@ import parity_fill
 import policy_builders
 from builders import frame, observation
 
-from preact_nav_core.devices import placement, torch, transformers
+from preact_nav_core.devices import torch, transformers
 from preact_nav_core.geometry import Floats, Image
-from preact_nav_core.perception.dinov2 import PatchEncoder
 from preact_nav_core.perception.networks import Networks
-from preact_nav_core.perception.siglip import Embedder
 from preact_nav_core.policies import load_policy
 from preact_nav_core.settings import Settings, load_settings
 from preact_nav_core.vlm.local import LocalChat
@@ -45,12 +43,12 @@ class Run(NamedTuple):
 
 
 def siglip(settings: Settings) -> Call:
-    embedder = Embedder(settings.perception.match_model, placement(settings))
+    embedder = Networks(settings).embedder()
     return lambda _, rgb: embedder.patches(rgb, 14, 40)
 
 
 def dinov2(settings: Settings) -> Call:
-    encoder = PatchEncoder(settings.perception.ground_model, placement(settings))
+    encoder = Networks(settings).encoder()
     return lambda _, rgb: encoder(rgb, 14, 36)
 
 
@@ -125,7 +123,7 @@ def error(found: Run, exact: Run) -> str:
 def row(name: str, settings: Settings, repeats: int) -> str:
     on_cpu = settings.changed({"device": "cpu"})
     with mock.patch("torch.cpu._is_avx512_bf16_supported", return_value=False):
-        exact = run(JOBS[name](on_cpu), repeats)
+        exact = run(JOBS[name](on_cpu.changed({"perception.runtime": "torch"})), repeats)
     cpu = run(JOBS[name](on_cpu), repeats)
     cuda = run(JOBS[name](settings), repeats)
     cells = [

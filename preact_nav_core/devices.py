@@ -19,7 +19,6 @@ with needs_extra("models"):
 # Others take these libraries from here, so that a missing extra is named in one place.
 __all__ = [
     "Placement",
-    "assets_folder",
     "huggingface_hub",
     "placement",
     "pretrained",
@@ -50,11 +49,6 @@ def placement(settings: Settings) -> Placement:
     else:
         device, native = "cpu", torch.cpu._is_avx512_bf16_supported()
     return Placement(torch.device(device), torch.bfloat16 if native else torch.float32)
-
-
-def assets_folder() -> Path:
-    """For what is worked out once from a model. It lies beside the hub's cache."""
-    return Path(huggingface_hub.constants.HF_ASSETS_CACHE) / "preact_nav"
 
 
 def shared[Network](kind: Callable[[str, Placement], Network], name: str, where: Placement) -> Network:

@@ -45,5 +45,6 @@ def resized(image: Image, width: int, height: int) -> Image:
 
 def normalised(rgb: Image, statistics: tuple[tuple[float, ...], ...]) -> Floats:
     """A batch of one for a network, with the mean and the deviation of the pictures that it was trained on."""
-    mean, deviation = statistics
-    return np.asarray((rgb / 255 - mean) / deviation, np.float32).transpose(2, 0, 1)[None]
+    mean, deviation = 255 * np.array(statistics, np.float32)[..., None, None]
+    planes = rgb.transpose(2, 0, 1).astype(np.float32, order="C")
+    return np.asarray((planes - mean) / deviation)[None]

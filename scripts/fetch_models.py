@@ -8,7 +8,7 @@ from preact_nav_core.settings import load_settings
 
 settings = load_settings("cpu")
 names = [value for key, value in settings.flat().items() if key.startswith("perception.") and key.endswith("_model")]
-for name in filter(None, [*names, settings.reasoner.model]):
+for name in filter(None, names):
     print(f"Fetching {name}", flush=True)
     try:
         huggingface_hub.snapshot_download(
@@ -17,5 +17,5 @@ for name in filter(None, [*names, settings.reasoner.model]):
     except Exception as error:  # noqa: BLE001 - the hub's client raises many kinds
         sys.exit(f"The model '{name}' could not be fetched: {error} Run `make setup` again while online.")
 
-print("Embedding the words that a goal is set against", flush=True)
+print("Preparing them, and the words that a goal is set against", flush=True)
 Perceiver(settings).load()

@@ -14,6 +14,7 @@ _SAME_THING = 0.6  # of the smaller box, that lies in the other
 _MARGIN, _SMALLEST_PIXELS = 1.3, 24
 _CORE = np.array([0.25, 0.15])  # of its width and height, left out on each side: the corners show what lies behind
 _NEAR_SIDE = 0.25  # a quantile of the ranges in a box
+_DEEPEST_MIDDLE_M = 0.6  # a door or a hoarding is flat, and must stay within reach
 _AT_THE_EDGE = 0.01
 _MEASURED_SHARE = 0.3
 
@@ -87,6 +88,14 @@ def place_of(box: Box, scene: Scene, camera: Camera, *, has_depth: bool) -> tupl
         range_m = foot_m
     ray = camera.rays(middle_px)
     return camera.mount.position_m + ray * range_m / ranges_of(ray), is_measured
+
+
+def middle_of(box: Box, near_side_m: Floats, camera: Camera) -> Floats:
+    """A thing is taken to be as deep as it is wide. Or the robot would stop well short of a long one."""
+    range_m = float(ranges_of(near_side_m))
+    width_m = float(np.ptp(box.corners[:, 0])) * camera.width / camera.fx * abs(float(near_side_m[1]))
+    farther = 1 + min(width_m / 2, _DEEPEST_MIDDLE_M) / max(range_m, _DEEPEST_MIDDLE_M)
+    return np.asarray(near_side_m * [farther, farther, 1])
 
 
 def _overlap(first: Box, second: Box) -> float:

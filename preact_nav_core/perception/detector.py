@@ -9,13 +9,13 @@ import numpy as np
 
 from preact_nav_core.observation import Frame
 from preact_nav_core.perception.appearance import Appearance
-from preact_nav_core.perception.boxes import Box, square_round
+from preact_nav_core.perception.boxes import Box, middle_of, square_round
 from preact_nav_core.perception.close_ups import CROP_M, close_up, share_in_view
 from preact_nav_core.perception.crops import window
 from preact_nav_core.perception.match import LEAD_OVER_OTHERS, Match, PictureMatch, WordMatch, is_building
 from preact_nav_core.perception.measurement import Band, Detection, Measurement, Recollection, Search, Sign, View
 from preact_nav_core.perception.neighbours import given_to_the_better_fit
-from preact_nav_core.perception.objects import ObjectFinder, log_odds_of
+from preact_nav_core.perception.objects import ObjectFinder, log_odds_of, log_odds_of_kind
 from preact_nav_core.perception.ranging import off_the_road
 from preact_nav_core.perception.scene import scene_of
 from preact_nav_core.perception.shots import Shot, Spot, range_of
@@ -25,7 +25,7 @@ from preact_nav_core.perception.trades import fronts_of
 from preact_nav_core.perception.vocabulary import PREMISES, Synonyms
 
 if TYPE_CHECKING:
-    from preact_nav_core.perception.siglip import Embedder
+    from preact_nav_core.perception.networks.siglip import Embedder
 
 _IN_DOUBT = (-3.0, 3.0)  # log odds
 _CUT_OFF_SHARE = 0.6  # that is in view, of a thing whose box meets the edge of the picture
@@ -83,6 +83,9 @@ class Detector:
             seeks_building=bool(search.wanted and things[0].is_wide),
         )
 
+    def needs_known_things(self, search: Search) -> bool:
+        return any(self._objects.has_a_class_for(each) for each in (search.wanted, *search.others) if each)
+
     def _goal(self, search: Search) -> _Sought:
         goal = self._sought(search.wanted) if search.wanted else _Sought(None, [], None, is_wide=True)
         if search.picture is not None:
@@ -125,13 +128,14 @@ class Detector:
     def _look_closer(self, shot: Shot, spot: Spot, thing: _Sought) -> Detection | None:
         if spot.box and thing.as_object:
             area = spot.box.window(*shot.rgb.shape[1::-1])
-            log_odds = self._judge_box(shot, spot, spot.box, thing.as_object.match)
+            log_odds = self._judge_box(shot, spot, spot.box, *thing.as_object)
         elif around := window(shot.camera, spot.position_m, CROP_M):
             area, [crop] = around, self._embedder.crops([close_up(shot, spot, around)])
             log_odds = float(np.mean([match.log_odds(crop) for match in thing.matches]))
         else:
             return None
-        detection = shot.detection(spot.position_m, range_of(spot, shot.camera, shot.has_depth), area, log_odds)
+        placed = spot._replace(position_m=middle_of(spot.box, spot.position_m, shot.camera)) if spot.box else spot
+        detection = shot.detection(placed.position_m, range_of(placed, shot.camera, shot.has_depth), area, log_odds)
         most = _CUT_OFF_SHARE if spot.box and spot.box.is_cut_off else 1.0
         return replace(detection, share_in_view=min(share_in_view(shot.camera, spot), most))
 
@@ -143,8 +147,10 @@ class Detector:
         detection = shot.detection(spot.position_m, range_of(spot, shot.camera, shot.has_depth), area, log_odds)
         return replace(detection, shows_the_whole=True)
 
-    def _judge_box(self, shot: Shot, spot: Spot, box: Box, match: WordMatch) -> float:
+    def _judge_box(self, shot: Shot, spot: Spot, box: Box, wanted: Appearance, match: WordMatch) -> float:
         """What could end the trip must beat its rivals clearly, in the mean of two pictures, which is surer."""
+        if box.kind and not wanted.contrasts:
+            return log_odds_of_kind(box)
         square = square_round(shot.rgb, box)
         size_px = float((np.ptp(box.corners, axis=0) * shot.rgb.shape[1::-1]).max())
         [crop] = self._embedder.crops([square])

@@ -11,7 +11,7 @@ from preact_nav_core.perception.appearance import Appearance
 from preact_nav_core.perception.vocabulary import BUILDINGS, GENERALITIES, OBJECTS, Synonyms, first_names
 
 if TYPE_CHECKING:
-    from preact_nav_core.perception.siglip import Embedder
+    from preact_nav_core.perception.networks.siglip import Embedder
 
 # By trial on development towns, with SigLIP 2 base. Cosines:
 _SYNONYM = 0.945  # of two phrases for one thing

@@ -6,7 +6,6 @@ It only ever adds obstacles: such a model smooths over a kerb, so it cannot vouc
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import theilslopes
 
 from preact_nav_core.geometry import Camera, Floats
 from preact_nav_core.geometry.free_space import Cell
@@ -31,6 +30,8 @@ def standing_m(nearness: Floats, labels: NDArray[np.uint8], camera: Camera, tall
     given, true = nearness[is_ground][::step], level[is_ground][::step]
     if is_ground.sum() < _FEWEST_PIXELS or not (given.std() and true.std()):
         return np.empty((0, 2))
+
+    from scipy.stats import theilslopes  # half a second of every start, for an option
 
     scale, offset, *_ = theilslopes(true, given, method="joint")
     if np.corrcoef(given, true)[0, 1] < _LEAST_CORRELATION:

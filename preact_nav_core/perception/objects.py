@@ -16,8 +16,8 @@ from preact_nav_core.perception.measurement import Detection, View
 from preact_nav_core.perception.shots import Shot, Spot
 
 if TYPE_CHECKING:
-    from preact_nav_core.perception.detr import KnownThings
-    from preact_nav_core.perception.owl import AnyThings
+    from preact_nav_core.perception.networks.detr import KnownThings
+    from preact_nav_core.perception.networks.owl import AnyThings
 
 VEHICLES = ("car", "truck", "bus")
 _COCO_NAMES = {
@@ -26,7 +26,7 @@ _COCO_NAMES = {
 }  # fmt: skip
 _ALSO_VEHICLES = ("van", "lorry", "taxi", "coach", "tram", "trailer", "ambulance", "vehicle")
 _IN_THE_WAY = (*VEHICLES, "person", "bicycle", "motorcycle", "dog", "cat")
-_DETR_PIXELS, FEET_PIXELS = 640, 448  # what is near enough to be in the way is large
+DETR_PIXELS, FEET_PIXELS = 640, 448  # what is near enough to be in the way is large
 
 # By trial on development photographs and towns. Logits:
 _LOOKS = 2
@@ -44,6 +44,9 @@ class ObjectFinder:
 
     def __init__(self, known: Callable[[], "KnownThings"], any_things: Callable[[], "AnyThings"]) -> None:
         self._known, self._any = known, any_things
+
+    def has_a_class_for(self, wanted: Appearance) -> bool:
+        return bool(self._class_of(wanted))
 
     def has_seen(self, view: View, wanted: Appearance) -> bool:
         return (view.known_things if self._class_of(wanted) else view.proposals) is not None
@@ -71,14 +74,19 @@ class ObjectFinder:
 
     def _known_things(self, view: View, shot: Callable[[], Shot]) -> tuple[Box, ...]:
         if view.known_things is None:
-            view.known_things = self._known()(shot().rgb, _DETR_PIXELS)
+            view.known_things = self._known()(shot().rgb, DETR_PIXELS)
         return view.known_things
+
+
+def log_odds_of_kind(box: Box) -> float:
+    """For a box of DETR's."""
+    return box.logit - _DETR_EVEN_ODDS
 
 
 def log_odds_of(box: Box, size_px: float, crop: Floats, match: WordMatch) -> float:
     """OWL-ViT finds where a thing may be, but takes look-alikes for it. SigLIP can veto, if it has enough to see."""
     if box.kind:
-        is_its_kind = box.logit - _DETR_EVEN_ODDS
+        is_its_kind = log_odds_of_kind(box)
     else:
         lead = float(match.lead(crop))
         together = box.logit + _LEAD_WEIGHT * lead + _FIT_WEIGHT * float(match.plausibility(crop)) - _EVEN_ODDS

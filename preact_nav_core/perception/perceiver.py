@@ -1,6 +1,7 @@
 """Runs the networks once for each decision. The policy, the reasoner and the sandbox share the result."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,10 +14,10 @@ from preact_nav_core.perception.level_ground import from_ground_labels
 from preact_nav_core.perception.measurement import Measurement, Search
 from preact_nav_core.perception.monocular import standing_m
 from preact_nav_core.perception.networks import Networks, line_reader
-from preact_nav_core.perception.objects import FEET_PIXELS, ObjectFinder, with_feet
+from preact_nav_core.perception.objects import DETR_PIXELS, FEET_PIXELS, ObjectFinder, with_feet
 from preact_nav_core.perception.ranges import view_of
 from preact_nav_core.perception.roads import without_road
-from preact_nav_core.perception.surfaces import Patches, patches_of
+from preact_nav_core.perception.surfaces import Patches, SurfaceHead, patches_of, surface_head
 from preact_nav_core.perception.vocabulary import BUILDINGS, OBJECTS, PREMISES, first_names, rivals
 from preact_nav_core.settings import Settings
 
@@ -28,52 +29,55 @@ class Perceiver:
         self._unread = settings.policy.name == "straight" and settings.harness.mode == "off"
         self._reads_surfaces = not self._unread or settings.guard.range_source == "camera"
         self._ground = GroundFinder()
-        self._detector: Detector | None = None
 
     def load(self) -> None:
-        """Load the networks now, and not during the first decision."""
+        """Prepares every network now. Those that only some goals need are read from disk when one does."""
         if not self._unread:
-            street = first_names(rivals(self._settings.perception.labels_from))
+            street = first_names(rivals(self._networks.labels()))
             for words in (street, first_names(PREMISES), BUILDINGS, OBJECTS):
                 self._networks.embedder().vocabulary(words)
             self._networks.known_things()
             self._networks.any_things()
+            self._networks.load_in_the_background("match_model")
         has_depth = self._settings.guard.range_source in ("depth", "cloud")
         if self._reads_surfaces and (self._settings.perception.finds_roads or not has_depth):
-            self._networks.head()
+            self._head()
             self._networks.known_things()
             self._networks.depth_model()
+            self._networks.load_in_the_background("ground_model")
 
     def reset(self) -> None:
         self._ground = GroundFinder()
 
     def measure(self, frame: Frame, search: Search | None = None) -> Measurement:
-        return self.search(frame, self._measure_ground(frame), search)
+        is_shared = search and not self._unread and self._detector.needs_known_things(search)
+        return self.search(frame, self._measure_ground(frame, DETR_PIXELS if is_shared else FEET_PIXELS), search)
 
     def search(self, frame: Frame, ground: Measurement, search: Search | None) -> Measurement:
         """`ground` is any measurement of this frame. No network is run again on what that has already seen."""
         if search is None or self._unread:
             return replace(ground, detections=(), recalled=())
-        if self._detector is None:
-            objects = ObjectFinder(self._networks.known_things, self._networks.any_things)
-            labels = rivals(self._settings.perception.labels_from)
-            self._detector = Detector(self._networks.embedder(), labels, objects, line_reader)
         return self._detector(frame, ground, search)
 
-    def _measure_ground(self, frame: Frame) -> Measurement:
+    @cached_property
+    def _detector(self) -> Detector:
+        objects = ObjectFinder(self._networks.known_things, self._networks.any_things)
+        return Detector(self._networks.embedder(), rivals(self._networks.labels()), objects, line_reader)
+
+    def _measure_ground(self, frame: Frame, feet_pixels: int) -> Measurement:
         pose, stamp_s, reach_m = frame.pose, frame.stamp_s, self._settings.perception.reach_m
         robot = self._settings.robot
         of_ground = frame.depth or frame.cloud
         is_wanted = self._reads_surfaces and (not of_ground or self._settings.perception.finds_roads)
         patches = patches_of(frame.rgb, frame.camera, self._networks.encoder()) if is_wanted else None
-        named = self._networks.head()(patches.features) if patches else np.empty(0)
+        named = self._head()(patches.features) if patches else np.empty(0)
 
         doubtful = None
         if of_ground:
             view = view_of(of_ground, robot, pose, stamp_s, reach_m)
             space, doubtful = view.space, view.doubtful
         elif patches:
-            space = self._by_eye(frame, patches, named)
+            space = self._by_eye(frame, patches, named, feet_pixels)
         else:
             space = FreeSpace.unknown(reach_m, pose, stamp_s)
         # Other ranges add obstacles but never free ground: a scan cannot see a kerb.
@@ -86,8 +90,11 @@ class Perceiver:
         space, roads = without_road(space, patches, named, has_depth=bool(of_ground))
         return Measurement(space, doubtful=doubtful, roads=roads)
 
-    def _by_eye(self, frame: Frame, patches: Patches, named: Floats) -> FreeSpace:
-        labels = with_feet(self._ground(patches, named), self._networks.known_things()(frame.rgb, FEET_PIXELS))
+    def _head(self) -> SurfaceHead:
+        return surface_head(self._settings.perception.surface_head, self._networks.encoder().features_per_patch)
+
+    def _by_eye(self, frame: Frame, patches: Patches, named: Floats, feet_pixels: int) -> FreeSpace:
+        labels = with_feet(self._ground(patches, named), self._networks.known_things()(frame.rgb, feet_pixels))
         space = from_ground_labels(labels, patches.camera, frame.pose, frame.stamp_s, self._settings.perception.reach_m)
         if model := self._networks.depth_model():
             space.mark(

@@ -21,7 +21,7 @@ from preact_nav_core.perception.shots import Shot, Spot, range_of
 from preact_nav_core.perception.walls import Wall
 
 if TYPE_CHECKING:
-    from preact_nav_core.perception.ocr import Line
+    from preact_nav_core.perception.networks.ocr import Line
 
 Read = Callable[[Image], Sequence["Line"]]
 

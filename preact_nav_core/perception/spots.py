@@ -12,7 +12,7 @@ from preact_nav_core.perception.scene import Scene
 from preact_nav_core.perception.shots import Shot, Spot
 
 if TYPE_CHECKING:
-    from preact_nav_core.perception.siglip import Embedder
+    from preact_nav_core.perception.networks.siglip import Embedder
 
 _PATCH_COLUMNS = 40  # a 640 pixel image at its own size
 SCENE_COLUMNS = 4 * _PATCH_COLUMNS

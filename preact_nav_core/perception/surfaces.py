@@ -17,7 +17,7 @@ from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Camera, Floats, Image
 
 if TYPE_CHECKING:
-    from preact_nav_core.perception.dinov2 import PatchEncoder
+    from preact_nav_core.perception.networks.dinov2 import PatchEncoder
 
 BUILT_IN_HEAD = Path(__file__).with_name("surface_head.npz")
 PATCH_COLUMNS, _LABEL_COLUMNS = 36, 160

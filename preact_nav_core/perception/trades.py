@@ -15,7 +15,7 @@ from preact_nav_core.perception.shots import Shot
 from preact_nav_core.perception.signs import detection_at
 
 if TYPE_CHECKING:
-    from preact_nav_core.perception.siglip import Embedder
+    from preact_nav_core.perception.networks.siglip import Embedder
 
 # The map keeps the places of these two, as it does those of a goal's neighbours.
 ANY_FRONT = Appearance("front with a sign", "front with a sign")

@@ -1,7 +1,6 @@
 """The words that SigLIP is asked about, whatever the goal."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Sequence
 
 # A match counts only if the goal fits better than what lies behind any thing, and than words that fit nearly any.
 SCENERY = (
@@ -31,12 +30,8 @@ _IMAGENET_CLASSES, _IMAGENET_ARTEFACTS = 1000, slice(398, 921)  # the rest are a
 Synonyms = tuple[str, ...]
 
 
-@cache
-def rivals(labels_from: str) -> tuple[Synonyms, ...]:
-    """What else a thing may be: the words above, and the classes of an image classifier, whose weights are not read."""
-    from preact_nav_core.devices import pretrained, transformers
-
-    labels = list(pretrained(transformers.AutoConfig, labels_from).id2label.values()) if labels_from else []
+def rivals(labels: Sequence[str]) -> tuple[Synonyms, ...]:
+    """What else a thing may be: the words above, and these classes of an image classifier."""
     if len(labels) == _IMAGENET_CLASSES:
         labels = labels[_IMAGENET_ARTEFACTS]
     return tuple(tuple(label.lower().split(", ")) for label in (*SCENERY, *GENERALITIES, *labels))

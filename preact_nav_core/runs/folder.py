@@ -24,6 +24,7 @@ _BEFORE_THEY_WERE_SETTINGS: Json = {
     "sim.think_s": 0.0,
     "guard.parallax": False,
     "reasoner.role": "advise",
+    "perception.runtime": "torch",
 }
 _EARLIER_DEFAULTS: Json = {"sandbox.translation_scale": 1.0, "sandbox.fps": 10}
 _REQUIRED = {

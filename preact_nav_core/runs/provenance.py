@@ -13,7 +13,17 @@ from preact_nav_core.runs.records import Json, ModelRecord, RunInfo
 from preact_nav_core.runs.snapshots import plain
 from preact_nav_core.settings import Settings
 
-_PACKAGES = ("numpy", "opencv-python-headless", "torch", "transformers", "diffusers", "llguidance", "openai", "mujoco")
+_PACKAGES = (
+    "numpy",
+    "opencv-python-headless",
+    "onnxruntime",
+    "torch",
+    "transformers",
+    "diffusers",
+    "llguidance",
+    "openai",
+    "mujoco",
+)
 
 
 def describe(settings: Settings, command: str, about: Json) -> RunInfo:

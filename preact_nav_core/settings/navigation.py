@@ -76,6 +76,8 @@ class PerceptionSettings(Section):
     """Depth Anything model that adds obstacles where there is no depth. Empty: none."""
     labels_from: str = "google/vit-base-patch16-224"
     """Image classifier whose class names are the goal's rivals. Only its configuration is read. Empty for none."""
+    runtime: Literal["auto", "torch"] = "auto"
+    """`auto` runs these models in ONNX Runtime on a CPU, mostly in eight bits. `torch` runs them as published."""
     rough_position_m: float = Field(default=12.0, ge=1, le=100)
     """How wrong a position given beside words or a picture may be."""
     reach_m: float = Field(default=12.0, ge=3, le=30)

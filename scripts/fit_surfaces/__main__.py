@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 from views import views
 
-from preact_nav_core.devices import Placement, torch
-from preact_nav_core.perception.dinov2 import PatchEncoder
+from preact_nav_core.devices import torch
+from preact_nav_core.perception.networks import Networks
 from preact_nav_core.perception.surfaces import BUILT_IN_HEAD, Named, patches_of
 from preact_nav_core.settings import load_settings
 
@@ -65,8 +65,8 @@ def main():
     parser.add_argument("--towns", type=int, default=40, help="development seeds, from 0")
     parser.add_argument("--set", action="append", default=[], dest="pairs")
     arguments = parser.parse_args()
-    model = load_settings("cpu", arguments.pairs).perception.ground_model
-    encoder, rng = PatchEncoder(model, Placement(torch.device("cpu"), torch.float32)), np.random.default_rng(0)
+    settings = load_settings("cpu", ["perception.runtime=torch", *arguments.pairs])
+    encoder, rng = Networks(settings).encoder(), np.random.default_rng(0)
 
     taken = []
     for seed in range(arguments.towns):

@@ -50,7 +50,7 @@ def test_the_default_parts_reach_the_demos_goal_and_know_where_it_is_on_a_second
     in_the_dark = replace(first, rgb=np.zeros_like(first.rgb), stamp_s=result.simulator.time_s)
     again = Harness(parts, settings.harness, result.goal, "driving", keep_map=True).decide(in_the_dark)
     remembered = again.context.observation.percept.sightings[0]
-    assert (remembered.probability > 0.5, remembered.unverified) == (True, True)
+    assert (parts.map.places.is_remembered(remembered), remembered.unverified) == (True, True)
     assert math.dist(remembered.position_m, goal_m) < settings.perception.same_place_m
 
 

@@ -14,7 +14,7 @@ from preact_nav_core.geometry import Pose
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.perception.appearance import Appearance
 from preact_nav_core.perception.lettering import ANOTHER_NUMBER, name_fit, number_fit, trade_fit
-from preact_nav_core.perception.ocr import LineReader
+from preact_nav_core.perception.networks.ocr import LineReader
 from preact_nav_core.perception.scene import scene_of
 from preact_nav_core.perception.shots import Shot
 from preact_nav_core.perception.signs import detections_of, read_signs
@@ -123,7 +123,7 @@ def test_a_name_or_a_number_on_the_near_wall_is_read_and_placed(seed):
 def test_the_reader_does_not_load_openvinos_telemetry():
     code = """
 import sys, numpy
-from preact_nav_core.perception.ocr import LineReader
+from preact_nav_core.perception.networks.ocr import LineReader
 LineReader()(numpy.zeros((64, 64, 3), "uint8"))
 sys.exit("openvino" not in sys.modules or "openvino_telemetry" in sys.modules)
 """

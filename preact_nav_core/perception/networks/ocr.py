@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from preact_nav_core.devices import torch
 from preact_nav_core.errors import needs_extra
 from preact_nav_core.geometry import Floats, Image
+from preact_nav_core.perception.networks.runtime import cpu_threads
 
 # OpenVINO's model converter reports its import to Intel. It is optional, and we do not use it.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
@@ -41,7 +41,7 @@ class LineReader:
             "Rec.model_path": str(next(each for each in models.iterdir() if "_rec_" in each.name)),
             "Rec.rec_img_shape": [3, 48, 48],  # with batches of one, a short line is not padded to a long one
             "Rec.rec_batch_num": 1,
-            "EngineConfig.openvino.inference_num_threads": torch.get_num_threads(),
+            "EngineConfig.openvino.inference_num_threads": cpu_threads(),
             "EngineConfig.openvino.enable_cpu_pinning": False,
         }
         self._engine = RapidOCR(params=parameters)

@@ -1,0 +1,64 @@
+"""Keeps each network's export on disk, and makes it again when its model or its definition has changed."""
+
+import fcntl
+import hashlib
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from preact_nav_core.errors import PreactError, needs_extra
+from preact_nav_core.perception.networks.runtime import Role, assets_folder
+
+with needs_extra("models"):
+    import huggingface_hub
+
+FAILURE = "failure.txt"
+_SOURCES = ("definitions.py", "eight_bits.py", "export.py", "rewrites.py", "token_table.py")
+
+
+def export_of(role: Role, name: str) -> Path:
+    """Its folder. Raises OSError if there is none and none can be written."""
+    home = assets_folder() / f"{role}-{_digest(str(Path(name).resolve()) if Path(name).is_dir() else name)}"
+    if not (home / _version(name)).is_dir():
+        home.mkdir(parents=True, exist_ok=True)
+        with (home / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # another node may be at it
+            if not (home / _version(name)).is_dir():
+                _make(role, name, home)
+    return home / _version(name)
+
+
+def _make(role: Role, name: str, home: Path) -> None:
+    print(f"Preparing {name} for this computer's CPU. It is done once, and takes about a minute.", file=sys.stderr)
+    for outdated in home.glob("*/"):
+        shutil.rmtree(outdated, ignore_errors=True)
+    with tempfile.TemporaryDirectory(dir=home, ignore_cleanup_errors=True) as scratch:
+        folder = Path(scratch, "export")
+        folder.mkdir()
+        command = [sys.executable, "-P", "-m", f"{__package__}.export", role, name, str(folder)]
+        if status := subprocess.run(command, check=False).returncode:
+            failure = folder / FAILURE
+            raise PreactError(failure.read_text() if failure.exists() else not_exported(name, f"exit status {status}"))
+        folder.rename(home / _version(name))  # only now is a model from the hub sure to be here
+
+
+def not_exported(name: str, cause: str) -> str:
+    return f"The model '{name}' could not be prepared for ONNX Runtime ({cause}). Set perception.runtime=torch."
+
+
+def _version(name: str) -> str:
+    files: object = None
+    if Path(name).is_dir():
+        files = sorted((each.name, each.stat().st_size, each.stat().st_mtime_ns) for each in Path(name).iterdir())
+    else:
+        with suppress(ValueError):  # the export says what is wrong with the name
+            config = huggingface_hub.try_to_load_from_cache(name, "config.json")
+            files = Path(config).parent.name if isinstance(config, str) else None  # its commit
+    return _digest(repr((files, [Path(__file__).with_name(each).read_text() for each in _SOURCES])))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

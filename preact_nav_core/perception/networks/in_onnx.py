@@ -1,0 +1,64 @@
+"""Runs a network's export in ONNX Runtime, which is twice as fast as torch on a CPU, and starts without it."""
+
+import json
+import os
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from preact_nav_core.errors import needs_extra
+from preact_nav_core.geometry import Floats
+from preact_nav_core.perception.networks.runtime import cpu_threads
+from preact_nav_core.perception.networks.token_table import TOKENS, token_ids
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # before the import, or it reports to Microsoft
+with needs_extra("models"):
+    import onnxruntime
+
+_loading = threading.Lock()
+
+
+class InOnnx:
+    """Each graph is loaded when it is first run."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._sessions: dict[str, onnxruntime.InferenceSession] = {}
+        self.facts: dict[str, Any] = json.loads((folder / "facts.json").read_text())
+
+    def load(self) -> None:
+        for path in self.folder.glob("*.onnx"):
+            self._session(path.stem)
+
+    def run(self, graph: str, given: NDArray[Any]) -> list[Floats]:
+        return list(self._session(graph).run(None, {"given": given}))
+
+    def tokens(self, text: str) -> NDArray[np.int64]:
+        return np.array([token_ids(self.folder / TOKENS, text)], np.int64)
+
+    def _session(self, graph: str) -> onnxruntime.InferenceSession:
+        with _loading:
+            if graph not in self._sessions:
+                path, providers = self.folder / f"{graph}.onnx", ["CPUExecutionProvider"]
+                self._sessions[graph] = onnxruntime.InferenceSession(path, _options(), providers)
+            return self._sessions[graph]
+
+
+@cache
+def _options() -> onnxruntime.SessionOptions:
+    """All graphs share one pool of working memory, as they run in turn."""
+    memory = onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    )
+    onnxruntime.create_and_register_allocator(memory, onnxruntime.OrtArenaCfg({}))
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.use_env_allocators", "1")
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # the follower needs those cores
+    options.enable_mem_pattern = False  # it would keep a block for each size of picture
+    options.intra_op_num_threads = cpu_threads()
+    options.log_severity_level = 3
+    return options

@@ -1,0 +1,117 @@
+"""The exports for ONNX Runtime, against the same definitions in torch."""
+
+import os
+import subprocess
+import sys
+from functools import cache
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from released import RELEASED
+from small_models import small_models
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
+
+from preact_nav_core.devices import torch, transformers
+from preact_nav_core.errors import PreactError
+from preact_nav_core.perception.networks import Networks, exports
+from preact_nav_core.perception.networks.token_table import token_ids, write_table
+from preact_nav_core.pictures import read_picture
+from preact_nav_core.settings import load_settings
+
+pytest.importorskip("onnxruntime")
+
+
+@cache
+def both():
+    return [Networks(load_settings("cpu", [f"perception.runtime={each}", "device=cpu"])) for each in ("auto", "torch")]
+
+
+@pytest.fixture
+def picture():
+    return read_picture(min(RELEASED.rglob("*.jpg")), "The picture")
+
+
+@pytest.fixture
+def assets(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "assets"))
+    return tmp_path / "assets"
+
+
+def save_dino(folder, seed):
+    torch.manual_seed(seed)
+    config = transformers.Dinov2Config(hidden_size=64, num_hidden_layers=1, num_attention_heads=2, image_size=28)
+    transformers.Dinov2Model(config).save_pretrained(folder)
+
+
+def likeness(ours, theirs):
+    return (ours * theirs).sum(axis=-1).mean()
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(5, 12), (9, 4), (14, 14), (1, 9)])
+def test_patches_are_alike_at_any_size(picture, rows, columns):
+    assert likeness(*(each.encoder()(picture, rows, columns) for each in both())) > 0.98
+    assert likeness(*(each.embedder().patches(picture, rows, columns) for each in both())) > 0.97
+
+
+def test_crops_and_words_are_alike(picture):
+    assert likeness(*(each.embedder().crops([picture, picture[:200, :200]]) for each in both())) > 0.98
+    assert likeness(*(each.embedder().things(("red bus stop", "café")) for each in both())) > 0.99
+    assert likeness(*(each.any_things().query("red bus stop") for each in both())) > 0.99
+
+
+def test_proposals_are_alike(picture):
+    ours, theirs = (each.any_things()(picture[:200]) for each in both())
+    assert np.median(np.abs(ours.corners - theirs.corners)) < 0.01
+
+
+def test_a_prepared_cpu_needs_no_torch():
+    code = (
+        "import sys; from preact_nav_core.assembly import load_parts;"
+        "from preact_nav_core.settings import load_settings;"
+        "load_parts(load_settings('cpu', sys.argv[1:])); assert 'torch' not in sys.modules;"
+        "import os; assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
+    )
+    subprocess.run([sys.executable, "-c", code, "device=cpu", *small_models()], check=True)
+
+
+def test_an_export_is_kept_until_its_model_changes(tmp_path, assets):
+    save_dino(tmp_path / "dino", 0)
+    first = exports.export_of("ground_model", str(tmp_path / "dino"))
+    made_ns = first.stat().st_mtime_ns
+    assert exports.export_of("ground_model", str(tmp_path / "dino")).stat().st_mtime_ns == made_ns
+    save_dino(tmp_path / "dino", 1)
+    assert exports.export_of("ground_model", str(tmp_path / "dino")) != first
+    assert not first.exists()
+
+
+def test_a_model_that_cannot_be_loaded_is_named_and_leaves_nothing(tmp_path, assets):
+    (tmp_path / "dino").mkdir()
+    with pytest.raises(PreactError, match=r"dino' could not be loaded"):
+        exports.export_of("ground_model", str(tmp_path / "dino"))
+    assert not [*assets.glob("*/*/*/")]
+
+
+def test_torch_runs_it_where_no_export_can_be_written(tmp_path, assets, picture):
+    save_dino(tmp_path / "dino", 0)
+    os.mkfifo(assets)  # even root can make no folder in this
+    encoder = Networks(load_settings("cpu", [f"perception.ground_model={tmp_path / 'dino'}"])).encoder()
+    assert encoder(picture, 3, 4).shape == (3, 4, 3, 64)
+
+
+@pytest.mark.parametrize("suffix", ["", "</w>"])
+def test_the_table_tokenizes_as_the_whole_does(tmp_path, suffix):
+    whole = Tokenizer(models.BPE(unk_token="?", end_of_word_suffix=suffix))
+    whole.normalizer, whole.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.Metaspace()
+    words = ["".join(each) for each in np.random.default_rng(0).choice(list("abcé "), (200, 12))]
+    whole.train_from_iterator(words, trainers.BpeTrainer(special_tokens=["?"], end_of_word_suffix=suffix))
+    whole.add_special_tokens(["<end>"])
+    write_table(whole, tmp_path / "table")
+
+    @settings(derandomize=True, deadline=None)
+    @given(st.lists(st.sampled_from([*"abcéA z?", "<end>"]), max_size=30).map("".join))
+    def check(text):
+        assert token_ids(tmp_path / "table", text) == whole.encode(text).ids
+
+    check()
