@@ -79,11 +79,14 @@ def test_a_prepared_cpu_needs_no_torch():
 def test_an_export_is_kept_until_its_model_changes(tmp_path, assets):
     save_dino(tmp_path / "dino", 0)
     first = exports.export_of("ground_model", str(tmp_path / "dino"))
-    made_ns = first.stat().st_mtime_ns
-    assert exports.export_of("ground_model", str(tmp_path / "dino")).stat().st_mtime_ns == made_ns
+    made_ns = (first / "facts.json").stat().st_mtime_ns
+    assert (exports.export_of("ground_model", str(tmp_path / "dino")) / "facts.json").stat().st_mtime_ns == made_ns
+    long_unused = first.with_name("of another version")
+    long_unused.mkdir()
+    os.utime(long_unused, (0, 0))
     save_dino(tmp_path / "dino", 1)
     assert exports.export_of("ground_model", str(tmp_path / "dino")) != first
-    assert not first.exists()
+    assert (first.exists(), long_unused.exists()) == (True, False)
 
 
 def test_a_model_that_cannot_be_loaded_is_named_and_leaves_nothing(tmp_path, assets):

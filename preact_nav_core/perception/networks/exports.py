@@ -2,10 +2,12 @@
 
 import fcntl
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +18,7 @@ with needs_extra("models"):
     import huggingface_hub
 
 FAILURE = "failure.txt"
+_UNUSED_S = 30 * 86_400  # until then, another install may share the cache
 _SOURCES = ("definitions.py", "eight_bits.py", "export.py", "rewrites.py", "token_table.py")
 
 
@@ -28,13 +31,17 @@ def export_of(role: Role, name: str) -> Path:
             fcntl.flock(lock, fcntl.LOCK_EX)  # another node may be at it
             if not (home / _version(name)).is_dir():
                 _make(role, name, home)
-    return home / _version(name)
+    folder = home / _version(name)
+    with suppress(OSError):  # a robot's disk may be read-only
+        os.utime(folder)
+    return folder
 
 
 def _make(role: Role, name: str, home: Path) -> None:
     print(f"Preparing {name} for this computer's CPU. It is done once, and takes about a minute.", file=sys.stderr)
-    for outdated in home.glob("*/"):
-        shutil.rmtree(outdated, ignore_errors=True)
+    for other in home.glob("*/"):
+        if time.time() - other.stat().st_mtime > _UNUSED_S:
+            shutil.rmtree(other, ignore_errors=True)
     with tempfile.TemporaryDirectory(dir=home, ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch, "export")
         folder.mkdir()

@@ -30,7 +30,7 @@ def _by_matrices(grid: torch.Tensor, size: Any = None, **options: Any) -> torch.
         for before, after in zip(grid.shape[2:], size, strict=True)
     )
     rows = down @ grid.permute(0, 2, 3, 1).flatten(2)
-    return (across @ rows.unflatten(2, (grid.shape[3], -1))).permute(0, 3, 1, 2)
+    return torch.matmul(across, rows.unflatten(2, (grid.shape[3], -1))).permute(0, 3, 1, 2)
 
 
 def _fused(
