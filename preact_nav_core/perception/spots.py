@@ -14,11 +14,11 @@ from preact_nav_core.perception.shots import Shot, Spot
 if TYPE_CHECKING:
     from preact_nav_core.perception.networks.siglip import Embedder
 
-_PATCH_COLUMNS = 40  # a 640 pixel image at its own size
-SCENE_COLUMNS = 4 * _PATCH_COLUMNS
+SCENE_COLUMNS = 160
 _STANDING_M = (0.25, 4.5)  # from above a kerb to the top of a shop's sign
 
 # By trial on development towns.
+_PATCH_COLUMNS = 26  # more find no more buildings, and 20 miss a third
 _BAND_AT_M = 5.0  # the searched band holds things of the standing heights at this distance
 _LOOKS = 2  # crops for each frame
 _INTERESTING = -7.0  # a patch's logit for the goal, less that for everything else
