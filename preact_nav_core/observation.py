@@ -1,6 +1,6 @@
 """What the robot is asked to reach, and what it senses."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -101,6 +101,13 @@ class Cloud:
 
 
 Ranges = Depth | Scan | Cloud
+EARLIER_S = 0.6  # a walker moves by their own width in this time, and is still taken for nobody else
+
+
+class RangeShot(NamedTuple):
+    stamp_s: float
+    pose: Pose
+    ranges: Ranges
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +122,11 @@ class Frame:
     scan: Scan | None = None
     cloud: Cloud | None = None
     is_recorded: bool = False  # so turning or going nearer shows nothing that the recording does not
+    earlier: RangeShot | None = None  # from about `EARLIER_S` before, to show what moves
+
+    def ranges_like(self, other: Ranges | None) -> Ranges | None:
+        """This frame's own, from the same kind of sensor."""
+        return next((each for each in (self.depth, self.scan, self.cloud) if each and type(each) is type(other)), None)
 
 
 @dataclass(frozen=True)
@@ -138,12 +150,49 @@ class Sighting:
         return not (self.guessed or self.unverified)
 
 
+@dataclass(frozen=True)
+class Mover:
+    """A person, an animal or anything else that moves, in the odometry frame."""
+
+    position_m: tuple[float, float]
+    velocity_mps: tuple[float, float]
+    radius_m: float
+    stamp_s: float  # when it is at that position
+    seen_s: float  # when it was last in view
+
+    @property
+    def is_in_view(self) -> bool:
+        return self.seen_s >= self.stamp_s
+
+    def at(self, stamp_s: float) -> "Mover":
+        """If it keeps its course and its speed."""
+        x_m, y_m = (self.position_m + np.multiply(self.velocity_mps, stamp_s - self.stamp_s)).tolist()
+        return replace(self, position_m=(x_m, y_m), stamp_s=stamp_s)
+
+
+# Until the next decision, and long enough beyond it to get out of somebody's line.
+FORECAST_TIMES_S = np.arange(0.0, 7.01, 0.25)
+
+
+class Forecast(NamedTuple):
+    """Where one mover will be."""
+
+    path_m: Floats  # odometry frame, at each of `FORECAST_TIMES_S` after the current frame
+    radius_m: float
+
+    @classmethod
+    def of(cls, mover: Mover) -> "Forecast":
+        """If it keeps its course and its speed."""
+        return cls(mover.position_m + np.outer(FORECAST_TIMES_S, mover.velocity_mps), mover.radius_m)
+
+
 @dataclass(frozen=True, eq=False)
 class Percept:
     """What a policy, a reasoner and a sandbox are told of the surroundings."""
 
     free_space: FreeSpace  # in the current frame alone
     sightings: tuple[Sighting, ...] = ()  # from every frame so far, the most probable first
+    movers: tuple[Mover, ...] = ()  # as of the current frame
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ import struct
 import threading
 from collections import deque
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,11 +14,12 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import Imu, LaserScan, NavSatFix, PointCloud2
 
 from preact_nav_core import messages
+from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Pose
 from preact_nav_core.messages.frames import RANGE_SENSORS
 from preact_nav_core.messages.poses import matrix_from
 from preact_nav_core.messages.tree import JOINT_LAG_S, TransformTree
-from preact_nav_core.observation import Tilt
+from preact_nav_core.observation import EARLIER_S, RangeShot, Tilt
 from preact_nav_core.settings import Settings
 from preact_nav_ros.calibrations import Calibrations
 from preact_nav_ros.topics import BEST_EFFORT, SENSOR, subscribe
@@ -36,6 +38,7 @@ FIX_TOPIC = "gps/fix"  # as robot_localization names it
 _KINDS = {"scan": LaserScan, "cloud": PointCloud2, "imu": Imu}
 _KEPT = 4  # packets of each sensor, to pair an image with the range data of its moment
 _IMU_KEPT = 200  # half a second of a fast one, which is as late as range data may be by default
+_PAST_KEPT, _PAST_APART_S = 8, EARLIER_S / 4
 _CLOCK_SLACK_S = 0.05  # as the watchdog allows: a stamp that is older by less only came out of order
 _STAMP_END = 12
 
@@ -91,6 +94,7 @@ class Sensors:
         self._poses, self._lock = messages.PoseHistory(keep_s=30.0), threading.Lock()
         self._packets: dict[str, deque[Packet]] = {name: deque(maxlen=_KEPT) for name in ("camera", *RANGE_SENSORS)}
         self._packets["imu"] = deque(maxlen=_IMU_KEPT)
+        self._past: deque[Packet] = deque(maxlen=_PAST_KEPT)  # of the guard's sensor
 
         self.image_topic: str = node.resolve_topic_name(TOPICS["camera"])
         wanted = {*ranges, "cloud"} if settings.guard.range_source == "cloud" else set(ranges)
@@ -160,6 +164,18 @@ class Sensors:
         with self._lock:
             return min(reversed(self._packets[name]), key=lambda each: abs(each.stamp_s - stamp_s), default=None)
 
+    def earlier(self, stamp_s: float) -> RangeShot | None:
+        """What the guard's sensor measured a moment before, if that can be used."""
+        wanted_s, source = stamp_s - EARLIER_S, self._settings.guard.range_source
+        with self._lock:
+            packet = min(self._past, key=lambda each: abs(each.stamp_s - wanted_s), default=None)
+        if source == "camera" or packet is None or abs(packet.stamp_s - wanted_s) > EARLIER_S / 2:
+            return None
+        pose = self.pose_at(packet.stamp_s)
+        with suppress(PreactError):  # building the frame has warned of it
+            return RangeShot(packet.stamp_s, pose, self.frames.ranges(source, packet)) if pose else None
+        return None
+
     def newest_placed(self, name: str) -> Packet | None:
         """While a joint moves the sensor, the newest that the joint's transform has caught up with, if any."""
         with self._lock:
@@ -200,6 +216,9 @@ class Sensors:
     def _keep(self, name: str, packet: Packet) -> None:
         with self._lock:
             self._packets[name].append(packet)
+            is_due = not self._past or abs(packet.stamp_s - self._past[-1].stamp_s) >= _PAST_APART_S
+            if is_due and name == self._settings.guard.range_source and name in RANGE_SENSORS:
+                self._past.append(packet)
 
     def _on_odometry(self, odometry: Any) -> None:
         self._transforms.catch_up()  # or its queue would overflow while nothing is asked

@@ -5,6 +5,7 @@ import statistics
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from preact_nav_core.control.follower import HAZARDS, PAUSED
@@ -137,6 +138,7 @@ class RobotWorld(GoalWorld):
         self.dropped = False
         # Unusable range data is left out. The follower stops if it depends on it.
         frame = self._sensors.frames.frame(packet, pose, self._warn)
+        frame = replace(frame, earlier=self._sensors.earlier(packet.stamp_s))
         with self._changed:
             between = [each for each in self._between if each[0].stamp_s < packet.stamp_s]
             self._between.clear()
@@ -214,6 +216,8 @@ class RobotWorld(GoalWorld):
         if self.shadow:
             moved = pose and self._action.pose.distance_to(pose.position_m) > _SHADOW_STEP_M
             return bool(moved) or now_s - self._sent_s > _SHADOW_PERIOD_S
+        if self._node.now_s() < self._stamp_s + self._action.wait_s:
+            return False
         self._blocked_since_s = min(self._blocked_since_s, now_s) if blocked else math.inf
         if not status.has_path or now_s - self._blocked_since_s > _PATIENCE_S:
             return True

@@ -55,6 +55,9 @@ class Reasoner:
             time.sleep(8)
         if words == "contradicted" or (words == "contradicted later" and later):
             return Review("CONTRADICTED", "a wall")
+        if words == "give way":
+            frame = context.observation.frame
+            return Review("CONTRADICTED", f"{frame.earlier and frame.stamp_s - frame.earlier.stamp_s}", wait_s=1.5)
         if "preview" in words and rollout is None:
             return Review("UNRESOLVED", query_useful=True, clear_m=1.0)
         return Review("SUPPORTED")

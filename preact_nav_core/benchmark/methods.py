@@ -11,6 +11,7 @@ _OFF = {"harness.mode": "off"}
 _BASELINES = "preact_nav_core.benchmark.baselines"
 _CONTROLS = "preact_nav_core.benchmark.controls"
 _ORACLE = "preact_nav_core.benchmark.oracle_vlm:OracleVlm"
+_TRUE_FUTURE = "preact_nav_core.benchmark.oracle_sandbox:OracleSandbox"
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Method:
     changes: Mapping[str, object] = field(default_factory=dict)
     reasoner: str = ""  # a class built as `Class(settings, chat)`, in place of the harness's reasoner
     chat: str = ""  # a class that stands in for the VLM
+    sandbox: str = ""  # and one, built for each episode, that stands in for the sandbox
     needs_grounded: bool = False
 
 
@@ -29,6 +31,7 @@ def _tools(*, memory: bool, sandbox: bool) -> dict[str, object]:
 _FULL = _tools(memory=True, sandbox=True)
 _LED = _FULL | {"reasoner.role": "lead"}
 _NO_TOOLS = _tools(memory=False, sandbox=False)
+_SUBGOAL_ALONE = _tools(memory=True, sandbox=False) | {"harness.costmap": False}
 _CHOOSING = _NO_TOOLS | {"harness.mode": "paper", "harness.budget": 2, "harness.observed_frames": 3}
 
 METHODS = {
@@ -40,6 +43,7 @@ METHODS = {
     "discussnav": Method("DiscussNav baseline", _CHOOSING, f"{_BASELINES}:DiscussNav"),
     "evonav": Method("EvoNav baseline", _CHOOSING, f"{_BASELINES}:EvoNav"),
     "harness": Method("Review and revision, without memory or previews", _NO_TOOLS),
+    "harness_subgoal": Method("The harness with its subgoal, without the costmap or previews", _SUBGOAL_ALONE),
     "harness_memory": Method("The harness with memory, without previews", _tools(memory=True, sandbox=False)),
     "harness_sandbox": Method("The harness with previews, without memory", _tools(memory=False, sandbox=True)),
     "full": Method("The harness with memory and previews", _FULL),
@@ -49,6 +53,7 @@ METHODS = {
     "oracle_vlm": Method(
         "full, led by an oracle in place of a VLM (an upper bound)", _LED, chat=_ORACLE, needs_grounded=True
     ),
+    "oracle_sandbox": Method("full, with previews of the true future (an upper bound)", _FULL, sandbox=_TRUE_FUTURE),
     "wrong_sentence": Method("full, given another episode's sentence", _FULL),
 }
 GROUPS = {

@@ -145,12 +145,13 @@ class SimTask:
     @contextmanager
     def open(self, settings: Settings, kinds: frozenset[GoalKind], frame_period_s: float | None) -> Iterator[Trial]:
         def details() -> dict[str, Any]:
+            stops = {"guard_stops": world.guard_stops.count, "guard_stops_for_people": world.guard_stops.for_people}
             return {
                 "reference_m": world.reference_m,
                 "path_m": world.path_m,
                 "top_down": sim.top_down(world.simulator),
                 "odometry_origin": world.simulator.scenario.start,
-                "measures": sim.measures(world.simulator),
+                "measures": sim.measures(world.simulator) | stops,
             } | sim.task_fields(world.simulator, goal)
 
         with closing(SimWorld(settings.changed({"sim.family": self.family}), self.seed, frame_period_s)) as world:

@@ -124,7 +124,9 @@ class Worker:
         baseline = METHODS[name].reasoner
         reasoner = pkgutil.resolve_name(baseline)(settings, chat) if baseline else load_reasoner(settings, chat)
         sandbox = None
-        if reasoner and settings.harness.sandbox:
+        if METHODS[name].sandbox:
+            sandbox = pkgutil.resolve_name(METHODS[name].sandbox)(settings)
+        elif reasoner and settings.harness.sandbox:
             sandbox = self._sandbox = self._sandbox or _SandboxInTurn(load_sandbox(self._settings))
         # A baseline reads nothing that perception measures, so only what the policy needs is run.
         perceiver = Perceiver(settings.changed(METHODS["policy"].changes) if baseline else settings)

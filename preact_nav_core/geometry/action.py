@@ -19,6 +19,7 @@ class Action:
     pose: Pose
     stamp_s: float
     end_bearing_rad: float | None = None  # where to face afterwards; None is along the last segment
+    wait_s: float = 0.0  # for one that stands still: how long until the next decision
 
     @classmethod
     def along(cls, path_m: Floats, pose: Pose, stamp_s: float) -> "Action":
@@ -29,6 +30,10 @@ class Action:
     def turn(cls, bearing_rad: float, pose: Pose, stamp_s: float) -> "Action":
         """A turn on the spot."""
         return cls(np.zeros((WAYPOINTS, 2)), pose, stamp_s, bearing_rad)
+
+    @classmethod
+    def wait(cls, wait_s: float, pose: Pose, stamp_s: float) -> "Action":
+        return cls(np.zeros((WAYPOINTS, 2)), pose, stamp_s, 0.0, wait_s)
 
     @property
     def path_m(self) -> Floats:

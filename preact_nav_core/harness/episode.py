@@ -130,7 +130,7 @@ def navigate(world: World, harness: Harness, max_decisions: int, on_decision: Ca
             decisions += 1
             *between, frame = world.observe()
             stalled = stall.count(frame.pose, _resumes(world)) > harness.settings.max_holds
-            if isinstance(world, GuardedWorld) and harness.settings.memory:
+            if isinstance(world, GuardedWorld) and harness.settings.keeps_ground:
                 harness.parts.map.costmap.guard_hazards = world.guard_hazards()
             held_by = world.held_by() if isinstance(world, GuardedWorld) else ""
             try:

@@ -190,6 +190,8 @@ class Harness:
     def _update_map(self, frame: Frame, search: Search | None, measurement: Measurement) -> None:
         self.parts.map.update(measurement, self._last_action)
         self._candidates.watch(search, measurement)
+        if self.parts.sandbox and self.settings.sandbox:
+            self.parts.map.movers.update(frame)
         if self._locate:  # after perception, which is slow, so that arrival is judged by the newest correction
             self._relocate(self._locate())
         self.errand.update(frame.pose, is_recorded=frame.is_recorded, is_onlooker=self.use in ONLOOKING)
@@ -220,7 +222,7 @@ class Harness:
 
     def _context(self, frame: Frame, between: Sequence[Frame], measurement: Measurement) -> Context:
         self._frames.append(frame)
-        percept = Percept(measurement.free_space, self.parts.map.places.sightings)
+        percept = Percept(measurement.free_space, self.parts.map.places.sightings, self.parts.map.movers.tracks)
         observation = Observation(tuple(self._frames), percept, tuple(between))
         step = self._last.context.step + 1 if self._last else 0
         context = Context(self.goal, observation, step, map=self.parts.map)

@@ -9,7 +9,7 @@ import numpy as np
 from preact_nav_core.geometry import Pose, resample, wrap_angle
 from preact_nav_core.geometry.paths import length_m
 from preact_nav_core.harness.records import Context, Experience, Feedback, Subgoal, SubgoalStatus, Transition
-from preact_nav_core.harness.remarks import turn_between
+from preact_nav_core.harness.remarks import turn_between, whereabouts
 from preact_nav_core.settings.navigation import HarnessSettings
 
 _STEP_M = 0.05
@@ -39,7 +39,12 @@ class Memory:
         return self.subgoal is None or self.subgoal.status != "ACTIVE"
 
     def put_in(self, context: Context) -> Context:
-        return replace(context, experience=tuple(self.experience), subgoal=self.subgoal)
+        """A subgoal that has a place says where that lies from here, which is soon not where it was set."""
+        subgoal = self.subgoal
+        if subgoal and subgoal.place_m:
+            local_m = context.observation.frame.pose.to_local(subgoal.place_m)
+            subgoal = replace(subgoal, objective=f"{subgoal.objective}, {whereabouts(local_m)}")
+        return replace(context, experience=tuple(self.experience), subgoal=subgoal)
 
     def guesses(self, context: Context, transition: Transition) -> list[tuple[Context, Context, Transition]]:
         """The next context if the move goes as planned, and if it is not made at all."""

@@ -8,7 +8,7 @@ from preact_nav_core.geometry import Action, Floats, Image, Mask
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.language import Instruction
 from preact_nav_core.mapping import Map
-from preact_nav_core.observation import Frame, Goal, Observation
+from preact_nav_core.observation import Forecast, Frame, Goal, Observation
 from preact_nav_core.planning.guidance import Guidance
 from preact_nav_core.planning.targets import TargetKind
 from preact_nav_core.vlm.protocol import Failure, ModelCall, Reading
@@ -41,6 +41,7 @@ class Rollout:
 
     frames: tuple[Image, ...]
     known: tuple[Mask, ...] | None = None  # from a sandbox that can tell which pixels it could not predict
+    forecasts: tuple[Forecast, ...] | None = None  # from one that can tell where movers will be
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Review:
     clear_m: float | None = None  # how much of the action is clear, if it was checked
     failure: Failure | None = None  # why the VLM gave no verdict
     way_rad: float | None = None  # the bearing on which the way sets off, if one has been planned
+    wait_s: float = 0.0  # how long to stand, if no other action is found
 
 
 @dataclass(frozen=True)

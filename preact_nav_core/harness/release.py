@@ -22,7 +22,7 @@ _SWEEP_RAD = math.radians(60)  # less than a camera's field of view, so that vie
 class Release(NamedTuple):
     action: Action | None  # None on arrival
     selected: int = 0  # which attempt
-    held: bool = False  # the action is only a look around
+    held: bool = False  # the action is only a look around, or a wait
     reason: str = ""  # why it was held or cut short
 
 
@@ -30,14 +30,25 @@ def release(attempts: Sequence[Attempt], context: Context, mode: Mode, use: Use,
     """`last` is what the decision before released."""
     index = _selected_index(attempts)
     action, reason = _cleared(attempts[index], mode, use)
-    if action is None:
-        return Release(_look_around(context, attempts[index].review, last), index, held=True, reason=reason)
-    return Release(action, index, reason=reason)
+    if action:
+        return Release(action, index, reason=reason)
+    if (review := attempts[-1].review).wait_s:
+        frame = context.observation.frame
+        reason = f"the robot gives way for {review.wait_s:g} s: {review.reason}"
+        return Release(Action.wait(review.wait_s, frame.pose, frame.stamp_s), index, held=True, reason=reason)
+    return Release(_look_around(context, attempts[index].review, last), index, held=True, reason=reason)
 
 
 def _selected_index(attempts: Sequence[Attempt]) -> int:
     """Equation 10: the first supported action, else the policy's."""
-    return next((index for index, attempt in enumerate(attempts) if attempt.review.verdict == "SUPPORTED"), 0)
+    return next((index for index, attempt in enumerate(attempts) if _is_supported(attempt)), 0)
+
+
+def _is_supported(attempt: Attempt) -> bool:
+    """Measurement is enough where the preview that was asked for has failed."""
+    review = attempt.review
+    is_clear = review.clear_m is not None and review.clear_m >= attempt.action.length_m
+    return review.verdict == "SUPPORTED" or (review.verdict == "UNRESOLVED" and is_clear)
 
 
 def _cleared(selected: Attempt, mode: Mode, use: Use) -> tuple[Action | None, str]:

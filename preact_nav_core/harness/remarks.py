@@ -2,16 +2,27 @@
 
 import math
 
-from preact_nav_core.geometry import Action, Pose, wrap_angle
+from preact_nav_core.geometry import Action, Floats, Pose, wrap_angle
 from preact_nav_core.harness.records import Decision
 
 _ELSEWHERE_M = 0.5  # nearer than this to its last waypoint, a move ended as planned
 _TURNED_SHORT_RAD = math.radians(15)
+_STRAIGHT_RAD = math.radians(5)
+_TENTHS_WITHIN_M = 5.0
 
 
 def angle_in_words(bearing_rad: float) -> str:
     degrees = round(math.degrees(bearing_rad))
     return f"{abs(degrees)} degrees to the {'right' if degrees > 0 else 'left'}" if degrees else "0 degrees"
+
+
+def direction_in_words(bearing_rad: float) -> str:
+    return angle_in_words(bearing_rad) if abs(bearing_rad) > _STRAIGHT_RAD else "straight ahead"
+
+
+def whereabouts(local_m: Floats) -> str:
+    range_m = math.hypot(*local_m)
+    return f"{range_m:.{int(range_m < _TENTHS_WITHIN_M)}f} m away, {direction_in_words(math.atan2(*local_m))}"
 
 
 def turn_between(before: Pose, after: Pose) -> float:
@@ -35,7 +46,7 @@ def _what_it_was(released: Action, shown: Action, reached: Pose) -> str:
     turned = angle_in_words(turn_between(released.pose, reached))
     if shown.end_pose.distance_to(reached.position_m) > _ELSEWHERE_M:
         return f"The robot really ended at x={right_m} m, y={forward_m} m, turned by {turned}."
-    if released.end_bearing_rad is None:
+    if released.end_bearing_rad is None or released.wait_s:
         return ""
     return f"The robot also turned, by {turned}." if released.length_m else f"It was a turn on the spot, by {turned}."
 

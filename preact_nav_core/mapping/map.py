@@ -7,6 +7,7 @@ from preact_nav_core.geometry import Action, points_along
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.mapping.album import Album
 from preact_nav_core.mapping.costmap import Costmap
+from preact_nav_core.mapping.movers import Movers
 from preact_nav_core.mapping.places import Places
 from preact_nav_core.mapping.roadway import Roadway
 from preact_nav_core.perception.appearance import Appearance
@@ -20,7 +21,7 @@ _GUARD_STOPS_SHORT_M = 0.2  # of its margin
 
 
 class Map:
-    """Without `harness.memory`, the costmap holds only the current frame."""
+    """Without `harness.memory` and `harness.costmap`, the costmap holds only the current frame."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -29,7 +30,7 @@ class Map:
     def reset(self) -> None:
         """For another street, or after a jump of the odometry."""
         self.costmap, self.album = Costmap(), Album()
-        self.roadway = Roadway()
+        self.roadway, self.movers = Roadway(), Movers(self._settings)
         self._updated_s = -math.inf
         self.begin_goal()
 
@@ -67,7 +68,7 @@ class Map:
         self._update_places(measurement)
         if measurement.view and self._settings.harness.memory and self._settings.harness.remember_s:
             self.album.add(measurement.view)
-        if not self._settings.harness.memory:
+        if not self._settings.harness.keeps_ground:
             self.costmap = Costmap()
         elif last_action:
             self._note_progress(last_action, space)

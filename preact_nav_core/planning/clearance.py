@@ -19,6 +19,7 @@ _HAZARDS: dict[Cell, Limit] = {Cell.BLOCKED: "obstacle", Cell.DROP: "drop", Cell
 class PathCheck(NamedTuple):
     clear_m: float
     limit: Limit | None  # the first conflict anywhere on the path, else "unseen", else None
+    hazard_m: Floats | None = None  # where that conflict's hazard is, local
 
 
 class Clearance:
@@ -57,7 +58,7 @@ class Clearance:
         conflict, _ = self._faults(points_m)
         if not conflict.any():
             return PathCheck(steps * ARC_STEP_M, "unseen")
-        return PathCheck(steps * ARC_STEP_M, self._hazard_near(points_m[conflict][0]))
+        return PathCheck(steps * ARC_STEP_M, *self._hazard_near(points_m[conflict][0]))
 
     def assumed_m(self, path_m: Floats) -> float:
         """How much of a path crosses ground that is only taken to be free, as it is too near to see."""
@@ -69,7 +70,10 @@ class Clearance:
         unseen = self._to_unseen_m[cells] < self._radius_m - SLACK_M
         return conflict, unseen
 
-    def _hazard_near(self, point_m: Floats) -> Limit:
+    def _hazard_near(self, point_m: Floats) -> tuple[Limit, Floats]:
         around_m = point_m + cell_centres_m(2 * round(self.margin_m / CELL_M) + 1)
         cells = self.space.at(around_m)
-        return next((limit for kind, limit in _HAZARDS.items() if kind in cells), "drop")
+        for kind, limit in _HAZARDS.items():
+            if len(places_m := around_m[cells == kind]):
+                return limit, places_m[np.linalg.norm(places_m - point_m, axis=1).argmin()]
+        return "drop", point_m

@@ -73,7 +73,7 @@ class Plan:
         clear_m = [path_m[: count + 1] for path_m, count in zip(paths_m, steps, strict=True)]
         # Eight waypoints cut the corners of a long route, but follow a short piece closely.
         clear_m += [clear_m[-1][: round(piece_m / ARC_STEP_M) + 1] for piece_m in _PIECES_M]
-        return sorted(clear_m, key=self._gain_m, reverse=True)
+        return sorted(clear_m, key=self.gain_m, reverse=True)
 
     def is_advanced_by(self, action: Action) -> bool:
         if not self.leads or (self.target is None and self.look_rad is None):
@@ -82,17 +82,18 @@ class Plan:
             return _is_like(action.end_bearing_rad or 0.0, self.way_rad)
         if self.look_rad is not None:
             return False
-        route_m = max(length_m(self.route_m), _SHORTEST_LEG_M)
-        judged_m = min(action.length_m, _JUDGED_M, route_m)
-        path_m = action.cut(judged_m).path_m
-        return self._gain_m(path_m) >= _ENOUGH_ADVANCE * judged_m and not self._strays_to_the_wall(path_m)
+        path_m = self.judged_part_m(action)
+        return self.gain_m(path_m) >= _ENOUGH_ADVANCE * length_m(path_m) and not self.strays_to_the_wall(path_m)
+
+    def judged_part_m(self, action: Action) -> Floats:
+        return action.cut(min(_JUDGED_M, max(length_m(self.route_m), _SHORTEST_LEG_M))).path_m
 
     def leads_past(self, local_m: Floats) -> bool:
         """Whether the route sets off towards this point, and passes near it."""
         nearest_m = float(np.linalg.norm(self.route_m - local_m, axis=1).min())
         return _is_like(math.atan2(*local_m), math.atan2(*self.leg_end_m)) and nearest_m < _PASSES_WITHIN_M
 
-    def _strays_to_the_wall(self, path_m: Floats) -> bool:
+    def strays_to_the_wall(self, path_m: Floats) -> bool:
         """From there, a search would pass signs and doors without seeing them."""
         if self.kerb is None or (self.target and self.target.kind in ("position", "pointed")):
             return False
@@ -100,11 +101,14 @@ class Plan:
         own_m, routes_m = self.kerb.by_the_wall_m(self.clearance.space, ends_m)
         return bool(own_m - routes_m > _NEARER_THE_WALL_M)
 
-    def _gain_m(self, path_m: Floats) -> float:
-        """Metres gained along the route, less how far the path ends from it."""
-        ahead_m = self.route_m[: round(2 * ARC_LENGTH_M / ARC_STEP_M)]
-        off_m = np.linalg.norm(ahead_m - path_m[-1], axis=1)
-        return float(off_m.argmin() * ARC_STEP_M - off_m.min())
+    def gain_m(self, path_m: Floats) -> float:
+        return gain_along_m(self.route_m, path_m)
+
+
+def gain_along_m(route_m: Floats, path_m: Floats) -> float:
+    """Metres gained along a route with a point every `ARC_STEP_M`, less how far the path ends from it."""
+    off_m = np.linalg.norm(route_m[: round(2 * ARC_LENGTH_M / ARC_STEP_M)] - path_m[-1], axis=1)
+    return float(off_m.argmin() * ARC_STEP_M - off_m.min())
 
 
 def _is_like(bearing_rad: float, other_rad: float) -> bool:

@@ -28,7 +28,7 @@ def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, kn
     chooser = TargetChooser(settings, goal, guidance, pose, routes, last.target if last else None)
     sightings, lane = known.places.sightings, guidance.lane
     glances = (last.glances if last else Glances()).noting(pose, lane, known.places)
-    can_glance = guidance.steers_the_camera and settings.harness.memory  # or it would not know that it has looked
+    can_glance = guidance.steers_the_camera and settings.harness.keeps_ground  # or it would forget its looks
     look_rad = glances.at_place_rad(pose, known.places) if can_glance else None
     # A policy that has read the sentence is not overruled by a guess that was made without it.
     guesses_lead = guidance.steers_the_camera and not (guidance.policy_reads and settings.policy.is_learned)

@@ -16,6 +16,8 @@ class HarnessSettings(Section):
     """Actions reviewed per decision, the policy's included."""
     memory: bool = True
     """Keep a subgoal and experience between decisions."""
+    costmap: bool = True
+    """With memory, keep the measured ground too. Otherwise the planner knows only the current frame."""
     sandbox: bool = True
     """Allow previews."""
     observed_frames: int = Field(default=3, ge=1, le=8)
@@ -52,6 +54,10 @@ class HarnessSettings(Section):
     """Decisions in a row without progress before giving up."""
     max_decisions: int = Field(default=500, ge=1, le=100_000)
     """Decisions allowed for one goal on a robot."""
+
+    @property
+    def keeps_ground(self) -> bool:
+        return self.memory and self.costmap
 
     @property
     def method(self) -> str:

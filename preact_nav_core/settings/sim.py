@@ -12,6 +12,8 @@ Family = Literal["plain", "name", "relation", "ordinal", "negation", "route", "s
 class SimSettings(Section):
     family: Family = "position"
     """What kind of goal a seed gives. `bench sim` takes `--families` instead."""
+    exact_goal: bool = False
+    """Give the goal as its exact position, without words, so that no network has to look for it."""
     held_out: bool = False
     """Make goals from the kinds, names and phrasings that were kept out of development."""
     max_decisions: int = Field(default=80, ge=1, le=10_000)
@@ -36,5 +38,7 @@ class SimSettings(Section):
     """Put parcels, small animals and things that give no depth by the route."""
     people: bool = True
     """Put people on the pavements. Without them there are no animals either."""
+    crowd: int = Field(default=1, ge=1, le=10)
+    """How many times the usual number of people there are."""
     end_on_collision: bool = True
     """End the episode at the first collision that the robot causes. Leaving a kerb is one."""

@@ -50,7 +50,8 @@ def decide(kind, chat, steps=3):
 
 def test_blind_always_runs_and_groups_expand():
     assert read_methods("Full, open-nav", SETTINGS) == ["blind", "open_nav", "full"]
-    assert len(read_methods("baselines,ablations,controls,oracle_vlm", SETTINGS)) == len(METHODS)
+    apart = "harness_subgoal,oracle_vlm,oracle_sandbox"
+    assert len(read_methods(f"baselines,ablations,controls,{apart}", SETTINGS)) == len(METHODS)
     with pytest.raises(PreactError, match="Did you mean 'full'"):
         read_methods("ful", SETTINGS)
     with pytest.raises(PreactError, match=r"'full' cannot run with harness\.mode=off"):

@@ -2,12 +2,14 @@
 
 import math
 
+import numpy as np
 import pytest
 from street import Street, with_side_streets
 
 from preact_nav_core.benchmark.faulty_policy import FaultyPolicy
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action
+from preact_nav_core.geometry.free_space import Cell, FreeSpace
 from preact_nav_core.harness.records import Proposal
 from preact_nav_core.policies.straight import Straight
 from preact_nav_core.policies.zero_shot import ZeroShot
@@ -90,3 +92,20 @@ def test_one_stop_does_not_end_step_after_step():
     street = Street()
     ending = street.drive("go to the bench, then the postbox, then the gate", policy, **LEARNED)
     assert ending.outcome != "stopped" or street.trail[-1].distance_to((0, 0)) > 1
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("degrees", [25, 60, 90])
+def test_a_clear_arc_to_the_side_that_the_words_ask_for_is_never_contradicted(side, degrees):
+    def square(pose, stamp_s):
+        return FreeSpace(np.full((161, 161), Cell.FREE, np.uint8), pose, stamp_s)
+
+    def propose(frame, goal):
+        bearings_rad = np.linspace(0, math.radians(degrees if side == "right" else -degrees), 8)
+        steps_m = 0.3 * np.column_stack([np.sin(bearings_rad), np.cos(bearings_rad)])
+        return Proposal(Action(steps_m.cumsum(axis=0), frame.pose, frame.stamp_s), float(frame.stamp_s > 1))
+
+    street = Street(("gate", 8, 0), ground=square)
+    street.drive(f"Turn {side} and stop at the gate", scripted({"text"}, propose)[0], **LEARNED)
+    first = street.decisions[0]
+    assert (first.attempts[0].review.verdict, first.released) == ("SUPPORTED", first.proposed)

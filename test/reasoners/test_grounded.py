@@ -92,14 +92,14 @@ def test_a_kerb_across_the_way_holds():
     assert "kerb" in decision.reason
 
 
-@pytest.mark.parametrize("memory", [True, False])
-def test_an_obstacle_that_left_the_view_is_remembered(memory):
+@pytest.mark.parametrize(("memory", "costmap"), [(True, True), (True, False), (False, True)])
+def test_an_obstacle_that_left_the_view_is_remembered(memory, costmap):
     perception = Laid(post)
-    loop = harness(perception, Says("Unsure"), harness__memory=memory)
+    loop = harness(perception, Says("Unsure"), harness__memory=memory, harness__costmap=costmap)
     loop.decide(frame())
     perception.cell_at = lambda x, y: Cell.UNKNOWN
     review = loop.decide(frame(60.0)).attempts[0].review
-    assert (review.verdict == "CONTRADICTED" and review.source == "memory") == memory
+    assert (review.verdict == "CONTRADICTED" and review.source == "memory") == (memory and costmap)
 
 
 def test_a_dead_end_is_left_the_way_it_was_entered():
@@ -173,3 +173,24 @@ def test_a_confident_vlm_settles_a_doubtful_sighting_before_the_robot_stops(log_
     assert not loop.decide(frame(1.0, Pose(2, 0))).stopped
     perception.detections = ()
     assert loop.decide(frame(2.0, Pose(5, 0))).stopped == stops
+
+
+def test_a_subgoal_says_where_its_place_lies_from_where_the_robot_is_now():
+    loop = harness(Laid(lambda x, y: Cell.FREE), Says(), Goal(position_m=(30.0, 0.0)))
+    assert loop.decide(frame()).context.subgoal.objective.endswith(", 8 m away, straight ahead")
+    subgoal = loop.decide(frame(1.0, Pose(2, 0, 0.35))).context.subgoal
+    assert subgoal.created_step == 0
+    assert subgoal.objective == "Reach the next point on the way, 6 m away, 20 degrees to the right"
+
+
+def test_a_reason_says_where_the_obstacle_is():
+    loop = harness(Laid(lambda x, y: post(x, y - 0.4)), Says())
+    assert "an obstacle 1.6 m away, 11 degrees to the left" in loop.decide(frame()).attempts[0].review.reason
+
+
+def test_a_reason_says_where_the_path_and_the_route_lead():
+    loop = harness(Laid(lambda x, y: Cell.FREE), Says(), Goal(position_m=(0.0, -10.0)))
+    assert loop.decide(frame()).attempts[0].review.reason == (
+        "The path leads to a point 2.0 m away, straight ahead, "
+        "but the route to the goal's position goes by one 2.0 m away, 90 degrees to the right."
+    )

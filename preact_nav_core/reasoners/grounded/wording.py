@@ -2,23 +2,28 @@
 
 import math
 
-import numpy as np
-
-from preact_nav_core.geometry import Action, Floats, length_m
+from preact_nav_core.geometry import Action, length_m, points_along
 from preact_nav_core.geometry.arcs import ARC_STEP_M
 from preact_nav_core.harness.records import Subgoal
-from preact_nav_core.planning.clearance import Clearance
+from preact_nav_core.harness.remarks import direction_in_words, whereabouts
+from preact_nav_core.planning.clearance import Clearance, PathCheck
 from preact_nav_core.planning.plan import Plan
 from preact_nav_core.planning.targets import Target, TargetKind
 
 SUBGOAL_REACHED_M = 1.5  # less than one decision's drive
-_AHEAD_DEG, _BEHIND_DEG = 15, 120
+CONFLICTS = {"obstacle": "an obstacle", "drop": "a kerb or a drop", "no_return": "a patch that gives no depth"}
 
 _INTENTS: dict[TargetKind, str] = {
     "position": "Go to the goal's position",
     "pointed": "Go where the VLM points",
     "sighting": "Go to what looks like the goal",
     "frontier": "Search for the goal",
+}
+_ENDS: dict[TargetKind, str] = {
+    "position": "the goal's position",
+    "pointed": "the VLM's point",
+    "sighting": "what looks like the goal",
+    "frontier": "ground that has not been searched",
 }
 _QUESTIONS: dict[TargetKind, str] = {
     "position": "NONE",
@@ -38,25 +43,49 @@ def subgoal_of(plan: Plan, target: Target, anchor: str | None, step: str) -> Sub
     leg_m = plan.leg_end_m
     if anchor is None:
         is_last_leg = math.dist(leg_m, target.route_m[-1]) < SUBGOAL_REACHED_M
-        end = "the VLM's point" if target.kind == "pointed" else f"the {target.kind}"
-        anchor = end if is_last_leg else "the next point on the way"
+        anchor = _ENDS[target.kind] if is_last_leg else "the next point on the way"
     x_m, y_m = plan.pose.to_world(leg_m).tolist()
     return Subgoal(
         intent=intent_of(target, step),
         anchor=anchor,
-        objective=f"Reach {anchor}, {np.linalg.norm(leg_m):.0f} m {side(leg_m)}",
+        objective=f"Reach {anchor}",  # memory adds where that lies
         completion=f"Within {SUBGOAL_REACHED_M:g} m of {anchor}",
         question=_QUESTIONS[target.kind],
         place_m=(x_m, y_m),
     )
 
 
-def why_astray(plan: Plan) -> str:
+def why_conflict(check: PathCheck, *, is_in_view: bool) -> str:
+    assert check.limit
+    assert check.hazard_m is not None
+    remembered = "" if is_in_view else " That is known from earlier views."
+    where = f"{CONFLICTS[check.limit]} {whereabouts(check.hazard_m)}"
+    return f"The path meets {where}. Only {check.clear_m:.1f} m of it is clear.{remembered}"
+
+
+def why_astray(plan: Plan, action: Action) -> str:
     if plan.look_rad is not None:
-        return f"A look {side(np.array([math.sin(plan.look_rad), math.cos(plan.look_rad)]))} comes first."
+        return f"Before it drives on, the robot has to look {direction_in_words(plan.look_rad)}."
     if length_m(plan.route_m) < ARC_STEP_M:
         return "No known way leads any nearer."
-    return f"It leaves the way on, which lies {side(plan.leg_end_m)}."
+    if not action.length_m:
+        faces = direction_in_words(action.end_bearing_rad or 0.0)
+        return f"The turn would face {faces}, but {_route(plan)} sets off {direction_in_words(plan.way_rad)}."
+    path_m = plan.judged_part_m(action)
+    own = f"The path leads to a point {whereabouts(path_m[-1])}"
+    if plan.strays_to_the_wall(path_m):
+        own += ", too near the wall to see its signs"
+    return f"{own}, but {_route(plan)} goes by one {whereabouts(points_along(plan.route_m, length_m(path_m)))}."
+
+
+def why_supported(plan: Plan, clearance: Clearance, action: Action, *, follows_the_route: bool) -> str:
+    if action.length_m:
+        path = f"The path ends {whereabouts(action.waypoints_m[-1])}, and is {how_clear(clearance, action)}."
+        return f"{path} It follows {_route(plan)}." if follows_the_route else path
+    turn = f"The turn faces {direction_in_words(action.end_bearing_rad or 0.0)}"
+    if plan.look_rad is not None and follows_the_route:
+        return f"{turn}, where the robot has to look."
+    return f"{turn}, where {_route(plan)} sets off." if follows_the_route else f"{turn}."
 
 
 def how_clear(clearance: Clearance, action: Action) -> str:
@@ -69,13 +98,8 @@ def how_clear(clearance: Clearance, action: Action) -> str:
 def expected(action: Action) -> str:
     if not action.length_m:
         return "New ground comes into view."
-    return f"The robot is {action.length_m:.1f} m on, {side(action.waypoints_m[-1])}."
+    return f"The robot reaches the point that is now {whereabouts(action.waypoints_m[-1])}."
 
 
-def side(local_m: Floats) -> str:
-    degrees = math.degrees(math.atan2(*local_m))
-    if abs(degrees) > _BEHIND_DEG:
-        return "behind"
-    if abs(degrees) < _AHEAD_DEG:
-        return "ahead"
-    return "to the right" if degrees > 0 else "to the left"
+def _route(plan: Plan) -> str:
+    return f"the route to {_ENDS[plan.target.kind]}" if plan.target else "the way straight on"

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from pydantic import BaseModel, Field
 
 from preact_nav_core.geometry import Floats, Pose, wrap_angle
-from preact_nav_core.harness.remarks import angle_in_words, turn_between
+from preact_nav_core.harness.remarks import angle_in_words, turn_between, whereabouts
 from preact_nav_core.observation import Frame, Goal
 from preact_nav_core.pictures import shrink
 from preact_nav_core.planning.lead import Kind
@@ -18,7 +18,7 @@ from preact_nav_core.vlm.protocol import Chat, ChatError, ModelCall
 from preact_nav_core.vlm.templates import Templates
 
 _LONGEST_NOTE = 300
-_STRAIGHT_DEG = 5
+_SAME_HEADING_RAD = math.radians(5)
 
 
 class _Reply(BaseModel):
@@ -63,11 +63,11 @@ class Question:
             height_m=round(frame.camera.mount.height_m, 1),
             order=goal.text or "Go to the place in the second picture.",
             has_picture=goal.image is not None,
-            rough_position=goal.position_m and _whereabouts(pose, goal.position_m),
+            rough_position=goal.position_m and whereabouts(pose.to_local(goal.position_m)),
             rough_error_m=round(self._settings.perception.rough_position_m),
             note=recap.note,
             motion=recap.asked_at and _motion(recap.asked_at, pose, recap.driven_m),
-            aim=recap.aim_m and _whereabouts(pose, recap.aim_m),
+            aim=recap.aim_m and whereabouts(pose.to_local(recap.aim_m)),
             objection=recap.objection,
             is_y_first=points.is_y_first,
             most_x=points.scale[0],
@@ -80,14 +80,7 @@ class Question:
         return Answer(reply.action, " ".join(reply.note.split())[:_LONGEST_NOTE], shares, turn_rad)
 
 
-def _whereabouts(pose: Pose, place_m: tuple[float, float]) -> str:
-    return f"{pose.distance_to(place_m):.0f} m away, {_side(pose.bearing_to(place_m)) or 'straight ahead'}"
-
-
 def _motion(before: Pose, now: Pose, driven_m: float) -> str:
-    turn = _side(turn_between(before, now))
-    return f"{driven_m:.0f} m, and {f'turned {turn}' if turn else 'kept its heading'}"
-
-
-def _side(right_rad: float) -> str:
-    return angle_in_words(right_rad) if abs(math.degrees(right_rad)) > _STRAIGHT_DEG else ""
+    turn_rad = turn_between(before, now)
+    heading = f"turned {angle_in_words(turn_rad)}" if abs(turn_rad) > _SAME_HEADING_RAD else "kept its heading"
+    return f"{driven_m:.0f} m, and {heading}"

@@ -42,9 +42,9 @@ class Renderer:
     def __init__(self, scenario: Scenario, people: Sequence[Person], animals: Sequence[Animal], camera: Camera) -> None:
         self._mujoco = mujoco = load_mujoco()
         self._gl = open_context()
-        self._people, self._camera = people, camera
+        self.people, self._camera = people, camera
         self.mount = camera.mount
-        self._animals, self._terrain = animals, scenario.terrain
+        self.animals, self._terrain = animals, scenario.terrain
         fine = _finer(camera)
         self._sun, ambient, sky = _WEATHERS[scenario.seed % len(_WEATHERS)]
         fovy_deg = math.degrees(2 * math.atan(camera.height / 2 / camera.fy))
@@ -117,7 +117,7 @@ class Renderer:
         mujoco.mjr_render(self._viewport(camera), scene, self._context)
 
     def _pose_figures(self) -> None:
-        figures: list[Person | Animal] = [*self._people, *self._animals]
+        figures: list[Person | Animal] = [*self.people, *self.animals]
         if not figures:
             return
         places_m = np.array([figure.position_m for figure in figures])

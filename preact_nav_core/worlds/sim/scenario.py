@@ -8,17 +8,23 @@ from preact_nav_core.errors import PreactError
 from preact_nav_core.settings.sim import Family, SimSettings
 from preact_nav_core.worlds.sim.animals import house_animals
 from preact_nav_core.worlds.sim.clutter import add_clutter
+from preact_nav_core.worlds.sim.people import populate
 from preact_nav_core.worlds.sim.relief import rough_terrain
 from preact_nav_core.worlds.sim.rough_position import ROUTE_M, rough_position_task
 from preact_nav_core.worlds.sim.stock import DEVELOPMENT, HELD_OUT
 from preact_nav_core.worlds.sim.task import Scenario
 from preact_nav_core.worlds.sim.words_alone import LONGEST_ROUTE_M, words_alone_task
 
-_RELIEF_STREAM, _CLUTTER_STREAM, _ANIMAL_STREAM = 11, 12, 13  # apart, so that they change nothing else in a seed
+# Apart, so that they change nothing else in a seed.
+_RELIEF_STREAM, _CLUTTER_STREAM, _ANIMAL_STREAM, _CROWD_STREAM = 11, 12, 13, 14
 
 
 def scenario_for(seed: int, sim: SimSettings) -> Scenario:
-    return make_scenario(seed, sim.family, held_out=sim.held_out, rough=sim.rough, clutter=sim.clutter)
+    scenario = make_scenario(seed, sim.family, held_out=sim.held_out, rough=sim.rough, clutter=sim.clutter)
+    rng, people = np.random.default_rng([seed, _CROWD_STREAM]), list(scenario.people)
+    for _ in range(sim.crowd - 1):
+        people += populate(scenario.town.streets, scenario.ground, scenario.reference_m, rng)
+    return replace(scenario, people=people)
 
 
 def make_scenario(

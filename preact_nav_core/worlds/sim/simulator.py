@@ -3,13 +3,12 @@
 import copy
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from preact_nav_core.geometry import Camera, Floats, Mount, Pose, wrap_angle
-from preact_nav_core.observation import Cloud, Depth, Frame, Goal, GoalKind, Scan
+from preact_nav_core.observation import Cloud, Depth, Frame, Goal, GoalKind, Ranges, Scan
 from preact_nav_core.settings import Settings
 from preact_nav_core.worlds.sim import people
 from preact_nav_core.worlds.sim.animals import Onlooker
@@ -70,6 +69,7 @@ class Simulator:
         self._suspension = Suspension()
         self._grip = Grip(np.random.default_rng([seed, 3]), settings.sim.noise * settings.sim.rough)
         self._touching: set[str] = set()
+        self._renderers: list[Renderer] = []  # one, made at its first use and shared with every fork
         # Apart, so that how often the camera is read does not change the odometry.
         self._wheel_rng, self._sensor_rng = (np.random.default_rng([seed, stream]) for stream in (1, 2))
         errors = self._wheel_rng.normal(0, settings.sim.noise, 2) * [_SCALE_ERROR, _DRIFT_RAD_PER_M]
@@ -80,7 +80,7 @@ class Simulator:
         scenario = self.scenario
         if text:
             return Goal(text)
-        if "text" in kinds:
+        if "text" in kinds and not self.settings.sim.exact_goal:
             hint_m = scenario.hint_m if "position" in kinds else None
             return Goal(scenario.text, None if hint_m is None else self._in_odometry(hint_m))
         if "position" in kinds:
@@ -93,6 +93,12 @@ class Simulator:
     def path_m(self) -> Floats:
         """Where the robot has really been."""
         return np.array([*self._trail_m, self.pose.position_m])
+
+    @property
+    def figures_m(self) -> Floats:
+        """Where the people really are, and the animals that are out of doors."""
+        animals_m = [animal.position_m for animal in self.animals if animal.along_m]
+        return np.vstack([self._people_m, *animals_m])
 
     @property
     def stance(self) -> Stance:
@@ -149,13 +155,33 @@ class Simulator:
         ranges_m += self._sensor_rng.normal(0, _SCAN_NOISE_M * self.settings.sim.noise, len(ranges_m))
         return Scan(np.where(ranges_m < _SCAN_RANGE_M, ranges_m, np.inf), _SCAN_ANGLES_RAD, _SCAN_RANGE_M, SCAN_MOUNT)
 
-    def close(self) -> None:
-        if "_renderer" in vars(self):
-            vars(self).pop("_renderer").close()
+    def ranges(self) -> Ranges | None:
+        """From the sensor that the guard depends on, as far as that reaches."""
+        source = self.settings.guard.range_source
+        if source == "depth":
+            return self._measured(self.camera, self.settings.sim.depth_range_m)
+        return None if source == "camera" else self.scan() if source == "scan" else self.cloud()
 
-    @cached_property
+    def fork(self) -> "Simulator":
+        """This moment, to be measured later or moved on, with no effect on this simulator. It needs no `close`."""
+        twin = copy.copy(self)
+        twin.people, twin.animals = list(map(copy.copy, self.people)), list(map(copy.copy, self.animals))
+        twin.collisions, twin._trail_m = list(self.collisions), list(self._trail_m)
+        twin._suspension, twin._grip = copy.deepcopy((self._suspension, self._grip))
+        twin._wheel_rng = twin._sensor_rng = np.random.default_rng([self.scenario.seed, 4, round(self.time_s * 1000)])
+        return twin
+
+    def close(self) -> None:
+        while self._renderers:
+            self._renderers.pop().close()
+
+    @property
     def _renderer(self) -> Renderer:
-        return Renderer(self.scenario, self.people, self.animals, self.camera)
+        if not self._renderers:
+            self._renderers.append(Renderer(self.scenario, self.people, self.animals, self.camera))
+        renderer = self._renderers[0]
+        renderer.people, renderer.animals = self.people, self.animals
+        return renderer
 
     @property
     def _people_m(self) -> Floats:
