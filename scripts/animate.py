@@ -1,6 +1,6 @@
 """A run's first episode as a small animation: python scripts/animate.py RUN_DIR OUT.webp
 
-The README's is of `preact-nav sim --seed 2 --set sim.family=route`.
+The README's is of `preact-nav sim --seed 1 --set sim.family=route`.
 """
 
 import sys

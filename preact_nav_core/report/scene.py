@@ -50,7 +50,7 @@ class Spot(NamedTuple):
 def strokes(line: DecisionRecord) -> list[Stroke]:
     """In drawing order. What went to the wheels is a band under the lines of the reviewed actions."""
     found: list[Stroke] = []
-    if (route := line.get("route")) and len(route["points_m"]) > 1:
+    if (route := line.get("route")) and len(route["points_m"]) > 1 and not line["stopped"]:
         found.append(Stroke("route", np.array(route["points_m"]), "route", _ROUTES[route["leads_to"]]))
     judged = verdicts(line)
     if line["released_m"] and is_a_move(line["released_m"]):
@@ -62,7 +62,7 @@ def strokes(line: DecisionRecord) -> list[Stroke]:
     pose = Pose(**line["pose"])
     for mover in line.get("movers", []):
         ends_m = mover["position_m"] + np.outer([0.0, FORECAST_S], mover["velocity_mps"])
-        label = f"{math.hypot(*mover['velocity_mps']):.1f} m/s, here in {FORECAST_S:g} s"
+        label = f"Moves at {math.hypot(*mover['velocity_mps']):.1f} m/s"
         found.append(Stroke("movers", pose.to_local(ends_m), "plain", label))
     return found
 

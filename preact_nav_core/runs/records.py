@@ -74,6 +74,8 @@ class MoverRecord(TypedDict):
     position_m: Point
     velocity_mps: Point
     radius_m: float
+    stamp_s: float
+    seen_s: float
 
 
 class InstructionRecord(TypedDict):

@@ -127,6 +127,7 @@ def snapshot(decision: Decision, episode: str, method: str = "") -> DecisionSnap
         "route": belief.basis and _route(belief.basis),
         "grounds": belief.grounds,
         "sightings": percept.sightings,
+        "movers": percept.movers,
         "reviews": [attempt.reviews for attempt in decision.attempts],
         "revisions": [attempt.revision for attempt in decision.attempts],
         "feedback": decision.feedback,

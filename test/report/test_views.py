@@ -4,6 +4,7 @@ import json
 import re
 import socket
 import struct
+from dataclasses import replace
 from pathlib import Path
 from queue import Queue
 
@@ -20,6 +21,7 @@ from websockets.sync.client import connect
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Pose
 from preact_nav_core.geometry.free_space import Cell
+from preact_nav_core.observation import Mover
 from preact_nav_core.recordings.cdr import Encoder
 from preact_nav_core.recordings.recording import Recording
 from preact_nav_core.report import live
@@ -70,10 +72,12 @@ def test_paths_and_obstacles_are_placed_in_the_odometry_frame():
 
 
 def test_the_markers_tell_what_was_believed():
-    kept = snapshot(decision(story="revised", pose=Pose(10, 20, np.pi / 2)), "walk")
+    made = decision(story="revised", pose=Pose(10, 20, np.pi / 2))
+    seen = made.context.observation
+    seen = replace(seen, percept=replace(seen.percept, movers=(Mover((12, 25), (0, -1), 0.3, 100.0, 100.0),)))
+    kept = snapshot(replace(made, context=replace(made.context, observation=seen)), "walk")
     kept.line["instruction"] = {"steps": ["turn left", "stop at the door"], "current": 1}
     kept.line["route"] = {"points_m": [[0, 0], [1, 5]], "leads_to": "sighting"}
-    kept.line["movers"] = [{"position_m": [12, 25], "velocity_mps": [0, -1], "radius_m": 0.3}]
     views = decoded(Views().decision(kept))
     markers = views["views/markers"].markers
 
