@@ -57,6 +57,7 @@ class SightingRecord(TypedDict):
     confirmed: NotRequired[bool]
     rejected: NotRequired[bool]
     unverified: NotRequired[bool]
+    is_wide: NotRequired[bool]
 
 
 class CandidateRecord(TypedDict):
@@ -99,6 +100,7 @@ class ReviewRecord(TypedDict):
     clear_m: float | None
     failure: Failure | None
     way_rad: NotRequired[float | None]
+    wait_s: NotRequired[float]
 
 
 class RevisionRecord(TypedDict):
