@@ -84,7 +84,7 @@ class Driver:
 
     def see_picture(self, frame: Frame) -> None:
         if len(obstacles_m := self._parallax.obstacles_m(frame)):
-            self._guard.add_obstacles(obstacles_m, frame.pose, frame.stamp_s)
+            self._guard.add_obstacles(obstacles_m, frame.camera.mount.position_m, frame.pose, frame.stamp_s)
 
     def see_ranges(self, ranges: Ranges, pose: Pose, stamp_s: float) -> str:
         """Why they cannot be used, or "" if they can."""

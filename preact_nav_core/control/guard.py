@@ -7,7 +7,7 @@ import numpy as np
 
 from preact_nav_core.control.local_costmap import Hazards, LocalCostmap
 from preact_nav_core.geometry import Floats, Pose, bearings_of, cumulative_length_m, ranges_of
-from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace
+from preact_nav_core.geometry.free_space import CELL_M, FreeSpace
 from preact_nav_core.perception.ranges import RangeView
 from preact_nav_core.settings import Settings
 
@@ -56,11 +56,10 @@ class Guard:
         self.costmap.add(view)
         self._kept = None
 
-    def add_obstacles(self, local_m: Floats, pose: Pose, stamp_s: float) -> None:
-        """From a source that says nothing of the rest of the ground."""
+    def add_obstacles(self, local_m: Floats, eye_m: Floats, pose: Pose, stamp_s: float) -> None:
+        """From pictures, which say nothing of the rest of the ground. Each has a height that it reaches, or zero."""
         space = FreeSpace.unknown(self.reach_m, pose, stamp_s)
-        space.mark(local_m, Cell.BLOCKED)
-        self.costmap.add_obstacles(RangeView.of_cells(space))
+        self.costmap.add_obstacles(RangeView(space, local_m * [1, 1, 0], tops_m=local_m, eye_m=eye_m))
         self._kept = None
 
     def clearance(self, course_m: Floats, pose: Pose, now_s: float) -> FreeRun:

@@ -21,6 +21,7 @@ class Obstacles:
         self._reach_m = reach_m
         self._points_m: Floats = np.empty((0, 3))  # odometry (x, y), and height over the ground
         self._tops_m: Floats = np.empty((0, 3))  # for each, the higher point that it belongs to, or else itself
+        self._eye_m: Floats | None = None
         self._seen_from_m: Floats = np.empty(0)  # how far off each was when it was last measured
 
     @property
@@ -30,12 +31,14 @@ class Obstacles:
     def add(self, view: RangeView, has_just_come: Mask) -> None:
         """`has_just_come` marks those of the view's obstacles that stand where the ground was bare a moment ago."""
         pose, new_m = view.space.pose, view.obstacles_m
-        gone = self._seen_empty(self._points_m, view) | self._seen_empty(self._tops_m, view)
+        self._eye_m = self._eye_m if view.eye_m is None else view.eye_m
+        gone = self._seen_empty(self._points_m, view) | self._seen_empty(self._tops_m, view) | self._seen_past(view)
         near = np.abs(pose.to_local(self.places_m)).max(axis=1, initial=0) < 2 * self._reach_m
         kept = near & ~gone
 
         points_m = np.vstack([_in_odometry(new_m, pose), self._points_m[kept]])
-        tops_m = np.vstack([_in_odometry(_tops_of(new_m, has_just_come), pose), self._tops_m[kept]])
+        new_tops_m = _tops_of(new_m, has_just_come) if view.tops_m is None else view.tops_m
+        tops_m = np.vstack([_in_odometry(new_tops_m, pose), self._tops_m[kept]])
         seen_from_m = np.concatenate([ranges_of(new_m), self._seen_from_m[kept]])
 
         # Of those in one cell and layer the newest stays, unless that is a foot set down by a low thing.
@@ -43,6 +46,15 @@ class Obstacles:
         is_foot = tops_m[:, 2] > points_m[:, 2]
         _, newest = np.unique(np.column_stack([voxels, is_foot]), axis=0, return_index=True)
         self._points_m, self._tops_m, self._seen_from_m = points_m[newest], tops_m[newest], seen_from_m[newest]
+
+    def _seen_past(self, view: RangeView) -> Mask:
+        """Without depth, a leg is gone when the ground that it would hide is seen."""
+        if self._eye_m is None or view.sight:
+            return np.zeros(len(self._tops_m), bool)
+        eye_m, heights_m = self._eye_m, self._tops_m[:, 2:]
+        sights_m = view.space.pose.to_local(self._tops_m[:, :2]) - eye_m[:2]
+        hidden_m = eye_m[:2] + sights_m * eye_m[2] / np.maximum(eye_m[2] - heights_m, CELL_M)
+        return np.asarray(view.space.at(hidden_m) == Cell.FREE)
 
     def _seen_empty(self, points_m: Floats, view: RangeView) -> Mask:
         places_m = view.space.pose.to_local(points_m[:, :2])

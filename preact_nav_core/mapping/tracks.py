@@ -34,6 +34,7 @@ _GUESSES_WEIGHT = 0.3  # the most that all earlier views count, once depth has f
 _MEMORIES_WEIGHT = 1.0  # and those from before the step began
 _CUT_OFF = 4.0  # the power of the share that is in view: half of a thing does not look like it
 _MOST_GUESSES = 6
+_ANOTHER_SPOT_M = 0.5
 _AGEING_WITHOUT_DEPTH = 5.0  # whatever stands in front of a thing makes it seem near, so older views count for little
 
 
@@ -58,6 +59,8 @@ class Track:
     read_otherwise: set[float] = field(default_factory=set)  # the stamps at which it showed another number
     guesses: deque[Fix] = field(default_factory=lambda: deque(maxlen=_MOST_GUESSES))
     ends_m: tuple[Floats, ...] = ()  # of the measured points that match, the two that are farthest apart
+    first_placed_from_m: Floats | None = None
+    is_placed_twice: bool = False  # by views that match, from two spots
     best_view: Detection | None = None
     best_merit: float = -math.inf
 
@@ -77,7 +80,7 @@ class Track:
     @property
     def guessed(self) -> bool:
         """One view without depth is a guess too: it may show the foot of something that stands in front."""
-        return self.fix.source == "guess" or (self.fix.source == "ground" and self.views < 2)
+        return self.fix.source == "guess" or (self.fix.source == "ground" and not self.is_placed_twice)
 
     @property
     def is_ruled_out(self) -> bool:
@@ -125,6 +128,7 @@ class Track:
             weight *= min(detection.share_in_view, detection.range_m / nearest_m) ** _CUT_OFF
         if log_odds > _MAY_MATCH:
             self._move(fix, weight)
+            self._note_viewpoint(fix)
         if log_odds > 0 and fix.source == "depth":
             self.ends_m = _ends_m(*self.ends_m, fix.position_m)
         if detection.text and log_odds == ANOTHER_NUMBER:
@@ -166,6 +170,11 @@ class Track:
         kept = min(weight / self.weight, 1.0)
         self.evidence *= kept
         self.weight *= kept
+
+    def _note_viewpoint(self, fix: Fix) -> None:
+        if self.first_placed_from_m is None:
+            self.first_placed_from_m = fix.seen_from_m
+        self.is_placed_twice |= math.dist(fix.seen_from_m, self.first_placed_from_m) > _ANOTHER_SPOT_M
 
     def _move(self, fix: Fix, weight: float) -> None:
         if fix.source == "guess":

@@ -21,6 +21,7 @@ COLUMNS = 256
 _STEP_HEIGHTS, _KEPT = 0.15, 2  # a picture is compared with the oldest that is kept
 _LONGEST_BASELINE_HEIGHTS = 0.6  # more changes the view too much
 _MOST_TURN_RAD, _OLDEST_S = 0.35, 3.0
+_STANDING_S = 0.6  # someone may walk up to a robot that is only setting off
 _FAR_M = 50.0
 
 # By trial on development towns.
@@ -28,7 +29,7 @@ _REACH_HEIGHTS, _FITTED_HEIGHTS = 3.5, 7.0  # nearer to the horizon, sway cannot
 _SAME_THING_M = 0.3
 _CHANGED_GREYS = 20.0
 _NEARER = 0.8  # the lowest pixel that is seen to move is seldom the foot itself
-_STANDS_OUT, _WALKER_HEIGHTS = 0.15, 0.3  # of the camera's height
+_STANDS_OUT, _WALKER_HEIGHTS, _KNEE_HEIGHTS = 0.15, 0.3, 0.65  # of the camera's height
 _STANDING_PX, _MOVING_PX = 0.8, 3.0  # of flow that the ground does not explain
 _EXPLAINS_GREYS, _EXPLAINED_SHARE = 1.5, 0.5  # how much better the flow must predict the picture than the ground does
 _SPECK_PIXELS, _BORDER_PIXELS, _WINDOW = 30, 6, (7, 7)
@@ -53,10 +54,14 @@ class Parallax:
         """Whether a picture from here is worth decoding."""
         if not (self._earlier and self._can_follow(last := self._earlier[-1], pose, stamp_s)):
             return True
-        return last.pose.distance_to(pose.position_m) >= _STEP_HEIGHTS * self._height_m
+        has_moved = last.pose.distance_to(pose.position_m) >= _STEP_HEIGHTS * self._height_m
+        return has_moved or stamp_s - last.stamp_s >= _STANDING_S
 
     def obstacles_m(self, frame: Frame) -> Floats:
-        """Local points that this frame and the one before it both show. A lone comparison errs on stripes."""
+        """Local points that this frame and the one before it both show. A lone comparison errs on stripes.
+
+        The third column is a height that a walker is known to reach there, or zero.
+        """
         camera, pose = frame.camera.at_most(COLUMNS), frame.pose
         grey = np.asarray(cv2.cvtColor(resized(frame.rgb, camera.width, camera.height), cv2.COLOR_RGB2GRAY), np.uint8)
         now, self._height_m = _Seen(grey, pose, frame.stamp_s), camera.mount.height_m
@@ -64,8 +69,8 @@ class Parallax:
         earlier = next((each for each in alike if self._can_follow(each, pose, frame.stamp_s)), None)
         self._earlier.append(now)
 
-        found_m = self._compared(earlier, now, camera) if earlier else np.empty((0, 2))
-        before_m, self._suspects_m = self._suspects_m, pose.to_world(found_m)
+        found_m = self._compared(earlier, now, camera) if earlier else np.empty((0, 3))
+        before_m, self._suspects_m = self._suspects_m, pose.to_world(found_m[:, :2])
         apart_m, _ = KDTree(before_m).query(self._suspects_m, distance_upper_bound=_SAME_THING_M)
         return np.asarray(found_m[np.isfinite(apart_m)])
 
@@ -88,7 +93,7 @@ class Parallax:
         flow_px = np.asarray(self._flow.calc(now.grey, predicted, None))  # type: ignore[call-overload]
         is_near_ground = _well_inside(camera.contains(lookup_px)) & (level > 1 / (_FITTED_HEIGHTS * height_m))
         if is_near_ground.sum() < _SPECK_PIXELS * _FIT_STEP:
-            return np.empty((0, 2))
+            return np.empty((0, 3))
         sway_px = _of_a_plane(flow_px, is_near_ground)
         own_px = flow_px - sway_px
 
@@ -109,7 +114,7 @@ class Parallax:
         # Someone who steps in was not in the earlier picture, so no flow explains them.
         moves = (is_explained & (aside_px > _MOVING_PX)) | (is_near_ground & (by_ground > _CHANGED_GREYS))
         feet_m = _feet_m(without_specks(moves, _SPECK_PIXELS), camera)
-        return np.vstack([points_m[without_specks(is_explained & stands, _SPECK_PIXELS)][:, :2], feet_m])
+        return np.vstack([points_m[without_specks(is_explained & stands, _SPECK_PIXELS)] * [1, 1, 0], feet_m])
 
 
 def _feet_m(moves: Mask, camera: Camera) -> Floats:
@@ -119,7 +124,7 @@ def _feet_m(moves: Mask, camera: Camera) -> Floats:
     feet_m, height_m = camera.ground_points(feet_px), camera.mount.height_m
     tall_m = moves.sum(axis=0)[feet_px[:, 0].astype(int)] * feet_m[:, 1] / camera.fy  # an error on a stripe is flat
     is_walker = (ranges_of(feet_m) < _REACH_HEIGHTS * height_m) & (tall_m > _WALKER_HEIGHTS * height_m)
-    return np.asarray(_NEARER * feet_m[is_walker])
+    return np.column_stack([_NEARER * feet_m, np.minimum(_NEARER * tall_m, _KNEE_HEIGHTS * height_m)])[is_walker]
 
 
 def _of_a_plane(flow_px: Floats, on_it: Mask) -> Floats:

@@ -37,6 +37,8 @@ class RangeView:
     sight: Sight | None = None
     too_close: bool = False  # something ahead may be nearer than the sensor can measure
     doubtful: Mask | None = None  # cells that show a drop whose edge is not in view
+    tops_m: Floats | None = None  # for each obstacle, a point of it higher up, where the measurement says so
+    eye_m: Floats | None = None  # the camera's local position, if it has no depth
 
     @classmethod
     def of_cells(cls, space: FreeSpace) -> "RangeView":

@@ -50,13 +50,21 @@ def without_road(level: FreeSpace, patches: Patches, named: Floats, *, has_depth
         is_plain = (is_clear_of_the_rest > _BESIDE_DEPTH_M) & (cell_ranges_m(space.size) < _BESIDE_DEPTH_RANGE_M)
         space.cells[road & is_plain & (space.cells == Cell.FREE)] = Cell.DROP
     else:
-        is_by_stripes = distance_from(surfaces.cells == Surface.CROSSING) <= _CORNER_M
-        doubt_m = np.where(is_by_stripes, _CROSSINGS_OUTLINE_M, _OUTLINE_M)
-        space.cells[(distance_from(_sunk(road, level, patches)) <= doubt_m) & (space.cells != Cell.BLOCKED)] = Cell.DROP
+        space.cells[_may_be_road(road, surfaces, patches) & (space.cells != Cell.BLOCKED)] = Cell.DROP
     view = grid_view(patches.camera, space.size)
     opens_on_road = (space.cells != level.cells)[view.first_row, np.arange(space.size)]
     space.cells[view.below & opens_on_road & (space.cells == Cell.ASSUMED)] = Cell.UNKNOWN
     return space, Roads(surfaces, level, has_depth)
+
+
+def _may_be_road(road: Mask, surfaces: FreeSpace, patches: Patches) -> Mask:
+    """The most room is left where a crossing meets the kerb. In the middle of one there is no step to keep from."""
+    is_by_stripes, is_by_pavement = (
+        distance_from(surfaces.cells == each) <= _CORNER_M for each in (Surface.CROSSING, Surface.PAVEMENT)
+    )
+    doubt_m = np.where(is_by_stripes, _CROSSINGS_OUTLINE_M, _OUTLINE_M)
+    is_in_doubt = distance_from(_sunk(road, surfaces, patches)) <= doubt_m
+    return np.asarray(np.where(is_by_stripes & ~is_by_pavement, road, is_in_doubt))
 
 
 def _surfaces(level: FreeSpace, patches: Patches, named: Floats, least_road: float) -> FreeSpace:

@@ -174,3 +174,12 @@ def test_a_view_of_a_whole_front_outlasts_near_views_of_its_parts(shows_the_whol
     for x_m in (6.0, 8.0):
         places.update([Detection((0, 0, 9, 9), 0.0, 12 - x_m, 0.25, "depth", 2.0, -4.0)], Pose(x_m), x_m)
     assert (places.sightings[0].probability > 0.5) == shows_the_whole
+
+
+@pytest.mark.parametrize(("second", "arrives"), [(3.0, True), (-1.2, False)])
+def test_without_depth_a_place_needs_a_second_view_that_matches(second, arrives):
+    """A far sign over a near barrier is put at the barrier's foot."""
+    trip = Trip()
+    trip.look(0, replace(seen(0, 5, 2.5, view=RGB), text="PETS"))
+    trip.look(1, seen(0, 4, second, view=RGB))
+    assert trip.look(4) == arrives

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from builders import action_to, frame
 
+from preact_nav_core.control.guard import Guard
 from preact_nav_core.geometry import Pose
-from preact_nav_core.geometry.free_space import Cell, FreeSpace
+from preact_nav_core.geometry.free_space import Cell, FreeSpace, cell_centres_m
 from preact_nav_core.harness.episode import EpisodeOver
 from preact_nav_core.perception.parallax import Parallax
+from preact_nav_core.perception.ranges import RangeView
 from preact_nav_core.settings import Settings
 from preact_nav_core.worlds.sim.landmarks import Kind
 from preact_nav_core.worlds.sim.world import SimWorld
@@ -57,3 +59,21 @@ def test_blank_pictures_show_nothing(pose, level):
     parallax, blank = Parallax(1.0), np.full_like(frame().rgb, level)
     for index, each in enumerate([Pose(), pose, pose]):
         assert not len(parallax.obstacles_m(frame(0.5 * index, each, rgb=blank)))
+
+
+@pytest.mark.parametrize(
+    ("height_m", "beyond", "stays"), [(0.6, Cell.FREE, False), (0.6, 0, True), (0, Cell.FREE, True)]
+)
+def test_a_walker_under_the_view_goes_when_the_ground_behind_is_seen(height_m, beyond, stays):
+    guard = Guard(SETTINGS)
+    guard.add_obstacles(np.array([[0, 0.7, height_m]]), np.array([0, 0, 1.0]), Pose(), 0.0)
+    space = FreeSpace.unknown(5.0, Pose(), 1.0)
+    space.cells[cell_centres_m(space.size)[..., 1] > 1.2] = beyond
+    guard.see(RangeView.of_cells(space))
+    assert bool(len(guard.costmap.hazards(Pose(), 1.0).obstacles_m)) == stays
+
+
+def test_a_robot_that_stands_still_looks_now_and_then():
+    parallax = Parallax(1.0)
+    parallax.obstacles_m(frame(0.0))
+    assert (parallax.wants(Pose(), 0.1), parallax.wants(Pose(), 1.0)) == (False, True)
