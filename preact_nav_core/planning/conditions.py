@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from preact_nav_core.geometry import Floats, Pose
-from preact_nav_core.geometry.free_space import CELL_M, FreeSpace, cell_centres_m
+from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.language import Relation, Thing
 from preact_nav_core.language.steps import RelationKind
 from preact_nav_core.mapping import Map
@@ -28,7 +28,8 @@ _SAME_STREET = 0.5  # cosine
 _PLACE_ERROR_M = 1.5  # a shop is placed by whichever of its signs was read
 _ITS_OWN_SIGN_M = 4.5
 _IN_LINE_M = 2.0
-_BEYOND_IT_M, _ABOUT_THERE_M = 5.0, 1.0
+_STRIP_M = np.linspace([-3.0, 4.0], [3.0, 4.0], 31)  # (right, forward) of a neighbour
+_NARROWEST_ROAD_M = 3.0
 _COUNTED_FROM_M = 0.5
 _IN_DOUBT = 0.7  # of `harness.stop_threshold`: with such a place before it, no count is sure
 
@@ -144,7 +145,8 @@ class Conditions:
 
     def _are_across(self, onward: Floats | None, first_m: Floats, second_m: Floats) -> bool | None:
         if self._course and self._course.kerb_m is not None and self._course.borders(first_m):
-            return self._course.is_across(first_m) != self._course.is_across(second_m)
+            is_apart = abs(self._course.right_m(first_m) - self._course.right_m(second_m)) > _NARROWEST_ROAD_M
+            return is_apart and self._course.is_across(first_m) != self._course.is_across(second_m)
         return None if onward is None else is_across(self._space, onward, first_m, second_m)
 
     def _is_apart_from(self, excluded: Thing, place: Sighting) -> bool | None:
@@ -222,9 +224,10 @@ class Conditions:
         is_past_it = self._start.distance_to(other_m) < self._start.distance_to(place_m)
         if apart_m < self._settings.next_to_m / 2 or is_past_it:
             return False
-        beyond_m = self._pose.to_local(other_m + _BEYOND_IT_M * (other_m - place_m) / apart_m)
-        around_m = beyond_m + cell_centres_m(round(2 * _ABOUT_THERE_M / CELL_M) + 1)
-        return not self._map.costmap.searched(self._pose)[self._space.index(around_m)[:2]].any()
+        # A strip across the way, as the line through the two may run into a wall or the road.
+        beyond = Pose(*other_m, math.atan2(*(other_m - place_m)[::-1]))
+        strip_m = beyond.to_world(_STRIP_M)
+        return not self._map.costmap.searched(self._pose)[self._space.index(self._pose.to_local(strip_m))[:2]].any()
 
     def _another_lies_between(self, place: Sighting, other_m: Floats, onward: Floats) -> bool:
         own_m = float((place.position_m - other_m) @ onward)
