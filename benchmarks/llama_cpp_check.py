@@ -49,9 +49,9 @@ class Unmeasured:
 
 
 @contextmanager
-def server(program: str, threads: int) -> Iterator[str]:
+def server(program: str, threads: int, model: str = MODEL, image_px: int = IMAGE_PX) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
-        language, vision = convert(MODEL, Path(folder), IMAGE_PX)
+        language, vision = convert(model, Path(folder), image_px)
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         options = f"--host 127.0.0.1 --port {port} --ctx-size 8192 --parallel 1 --flash-attn off --threads {threads}"

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from preact_nav.action import Predict
 from preact_nav.msg import Heartbeat
 from preact_nav.srv import Propose
@@ -15,13 +16,14 @@ from preact_nav_core.geometry import Action
 from preact_nav_core.harness.records import Proposal, Rollout
 from preact_nav_core.harness.seams import Progress
 from preact_nav_core.messages import decode_rgb
-from preact_nav_core.observation import Goal, GoalKind, Observation
+from preact_nav_core.observation import Frame, Goal, GoalKind, Observation
 from preact_nav_ros import convert
 from preact_nav_ros.managed import ManagedNode
 from preact_nav_ros.sensors import Sensors
 from preact_nav_ros.topics import LATEST, subscribe
 
 _POLL_S = 0.05
+_BLANK_COLUMNS = 16
 _SANDBOX_SILENT_S = 3.0
 
 
@@ -82,6 +84,8 @@ class RemotePolicy:
         """The server resets when `episode` changes, so no reset can be lost."""
 
     def propose(self, observation: Observation, goal: Goal) -> Proposal:
+        if self._peer.last.ignores_images:
+            observation = _without_images(observation)
         request = Propose.Request(
             episode=self.episode,
             observation=convert.observation_to(observation, self._sensors.odom_frame),
@@ -109,6 +113,14 @@ class RemotePolicy:
     def _describe(self, heartbeat: Any) -> None:
         if heartbeat.ready:
             self.goal_kinds, self.frame_period_s = frozenset(heartbeat.goal_kinds), heartbeat.frame_period_s or None
+
+
+def _without_images(observation: Observation) -> Observation:
+    """At 1080p with depth, they are tens of megabytes for each decision."""
+    frame = observation.frame
+    camera = frame.camera.at_most(_BLANK_COLUMNS)
+    blank = Frame(frame.stamp_s, frame.pose, np.zeros((camera.height, camera.width, 3), np.uint8), camera)
+    return Observation((blank,), observation.percept)
 
 
 class RemoteSandbox:

@@ -28,6 +28,7 @@ from preact_nav_core.harness.seams import (
     Policy,
     Reasoner,
     Sandbox,
+    Staged,
 )
 from preact_nav_core.harness.trace import CancelCheck, Trace
 from preact_nav_core.language import Instruction, read_instruction
@@ -182,10 +183,17 @@ class Harness:
         if self._last is None:
             self.parts.map.forget_what_is_old(frame.stamp_s)
         search = self.errand.search(frame.pose)
-        measurement = self.parts.perception.measure(frame, search)
+        perception = self.parts.perception
+        if not isinstance(perception, Staged):
+            return search, self._given_to_the_guard(perception.measure(frame, search))
+        ground = perception.measure_ground(frame, search)
+        space = self._given_to_the_guard(ground).free_space
+        return search, replace(perception.search(frame, ground, search), free_space=space)
+
+    def _given_to_the_guard(self, measurement: Measurement) -> Measurement:
         measurement = self.parts.map.roadway.add(measurement)
         self._on_free_space(measurement.free_space)
-        return search, measurement
+        return measurement
 
     def _update_map(self, frame: Frame, search: Search | None, measurement: Measurement) -> None:
         self.parts.map.update(measurement, self._last_action)

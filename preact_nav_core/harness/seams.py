@@ -37,6 +37,8 @@ class Located(NamedTuple):
 
 
 class Policy(Protocol):
+    """A class that reads no pixels and no ranges may set `ignores_images = True`. Its node is then sent none."""
+
     goal_kinds: frozenset[GoalKind]
     frame_period_s: float | None  # the spacing of its frame history; None if it keeps none
 
@@ -75,6 +77,15 @@ class Anticipating(Protocol):
         """Called while the robot moves. Each guess holds the next decision's context before and after the assessment
         of the transition. The guesses differ in everything that is not yet known.
         """
+
+
+@runtime_checkable
+class Staged(Protocol):
+    """What perception may add, so that the guard need not wait for the search. The two together are `measure`."""
+
+    def measure_ground(self, frame: Frame, search: Search | None) -> Measurement: ...
+
+    def search(self, frame: Frame, ground: Measurement, search: Search | None) -> Measurement: ...
 
 
 @runtime_checkable

@@ -50,8 +50,11 @@ class Perceiver:
         self._ground = GroundFinder()
 
     def measure(self, frame: Frame, search: Search | None = None) -> Measurement:
+        return self.search(frame, self.measure_ground(frame, search), search)
+
+    def measure_ground(self, frame: Frame, search: Search | None) -> Measurement:
         is_shared = search and not self._unread and self._detector.needs_known_things(search)
-        return self.search(frame, self._measure_ground(frame, DETR_PIXELS if is_shared else FEET_PIXELS), search)
+        return self._ground_of(frame, DETR_PIXELS if is_shared else FEET_PIXELS)
 
     def search(self, frame: Frame, ground: Measurement, search: Search | None) -> Measurement:
         """`ground` is any measurement of this frame. No network is run again on what that has already seen."""
@@ -64,7 +67,7 @@ class Perceiver:
         objects = ObjectFinder(self._networks.known_things, self._networks.any_things)
         return Detector(self._networks.embedder(), rivals(self._networks.labels()), objects, line_reader)
 
-    def _measure_ground(self, frame: Frame, feet_pixels: int) -> Measurement:
+    def _ground_of(self, frame: Frame, feet_pixels: int) -> Measurement:
         pose, stamp_s, reach_m = frame.pose, frame.stamp_s, self._settings.perception.reach_m
         robot = self._settings.robot
         of_ground = frame.depth or frame.cloud

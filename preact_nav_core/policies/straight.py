@@ -13,6 +13,7 @@ class Straight:
 
     goal_kinds: frozenset[GoalKind] = frozenset({"text", "position", "image"})
     frame_period_s: float | None = None
+    ignores_images = True
 
     def __init__(self, settings: Settings) -> None:
         pass

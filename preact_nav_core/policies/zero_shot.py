@@ -30,6 +30,7 @@ class ZeroShot:
 
     goal_kinds: frozenset[GoalKind] = frozenset({"text", "position", "image"})
     frame_period_s: float | None = None
+    ignores_images = True
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

@@ -40,6 +40,8 @@ class PolicyNode(ManagedNode):
         if self.active and self._policy:
             kinds, period_s = sorted(self._policy.goal_kinds), float(self._policy.frame_period_s or 0)
             heartbeat = Heartbeat(ready=True, goal_kinds=kinds, frame_period_s=period_s)
+            # Not inherited: a subclass may well look at them.
+            heartbeat.ignores_images = bool(vars(type(self._policy)).get("ignores_images"))
         self._heartbeat.publish(heartbeat)
 
     async def _serve(self, request: Any, response: Any) -> Any:

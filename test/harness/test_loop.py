@@ -176,3 +176,19 @@ def test_a_goal_of_the_wrong_kind_is_refused_by_name():
 def test_bad_goals_are_refused(fields, cause):
     with pytest.raises(PreactError, match=cause):
         Goal(**fields)
+
+
+def test_the_guard_is_given_the_ground_before_the_goal_is_searched_for():
+    events = []
+
+    class InStages(Blind):
+        def measure_ground(self, frame, search):
+            return self.measure(frame)
+
+        def search(self, frame, ground, search):
+            events.append("search")
+            return ground
+
+    parts = Parts(InStages(), Straight(Settings()), None, None)
+    Harness(parts, Settings().harness, GOAL, "driving", on_free_space=lambda _: events.append("guard")).decide(frame())
+    assert events == ["guard", "search"]
