@@ -6,8 +6,8 @@ from preact_nav_core.harness.seams import Policy
 from preact_nav_core.observation import Goal, GoalKind
 from preact_nav_core.settings.navigation import Mode
 
-_WORTH_FOLLOWING = 0.3  # probability of a sighting
-_STRAIGHT_ON_M = 10.0
+WORTH_FOLLOWING = 0.3  # probability of a sighting
+STRAIGHT_ON_M = 10.0
 
 
 def check_goal(goal: Goal, policy: Policy, mode: Mode) -> None:
@@ -40,8 +40,8 @@ def _is_only_a_hint(goal: Goal, kinds: frozenset[GoalKind]) -> bool:
 
 def _next_place_m(context: Context) -> tuple[float, float]:
     guidance, subgoal, observation = context.guidance, context.subgoal, context.observation
-    likely = (each.position_m for each in observation.percept.sightings if each.probability >= _WORTH_FOLLOWING)
-    x_m, y_m = observation.frame.pose.to_world([0.0, _STRAIGHT_ON_M]).tolist()
+    likely = (each.position_m for each in observation.percept.sightings if each.probability >= WORTH_FOLLOWING)
+    x_m, y_m = observation.frame.pose.to_world([0.0, STRAIGHT_ON_M]).tolist()
     on_the_way_m = subgoal.place_m if subgoal and subgoal.status == "ACTIVE" else None
     known_m = guidance.pointed_m or guidance.aim_m or next(likely, None)
     return on_the_way_m or known_m or context.goal.position_m or (x_m, y_m)

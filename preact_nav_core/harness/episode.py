@@ -100,18 +100,6 @@ class WaitingWorld(PausableWorld, Protocol):
         """Pause the robot, and wait until that ends."""
 
 
-class ScoredWorld(World, Protocol):
-    """A world that knows the truth. Only scoring and reports may read it. Points are (x, y) in one frame."""
-
-    @property
-    def reference_m(self) -> Floats:
-        """The reference route, ending at the goal."""
-
-    @property
-    def path_m(self) -> Floats:
-        """Where the robot has really been."""
-
-
 def has_visited(path_m: Floats, stops_m: Sequence[Sequence[float]]) -> bool:
     """Whether the path comes within the radius of success of each in turn."""
     for stop_m in stops_m:

@@ -7,13 +7,13 @@ import numpy as np
 from preact_nav_core.geometry import Action, Floats
 from preact_nav_core.geometry.arcs import ARC_STEP_M, FAN_M
 from preact_nav_core.geometry.free_space import CELL_M, Cell, cell_centres_m
+from preact_nav_core.harness.briefing import STRAIGHT_ON_M, WORTH_FOLLOWING
 from preact_nav_core.harness.records import Proposal
 from preact_nav_core.observation import Goal, GoalKind, Observation
 from preact_nav_core.planning.clearance import Clearance
 from preact_nav_core.settings import Settings
 
 # All by trial on development towns.
-_WORTH_FOLLOWING = 0.3  # probability of a sighting
 _SHORTEST_ARC_M = 0.7
 _ROOMY_M = 0.9
 _TURN_RAD = math.radians(55)
@@ -21,7 +21,6 @@ _ASIDE_RAD = math.radians(5)
 _OPEN_M2 = 1.0
 _BEHIND_RAD = math.radians(110)
 _ROUGH_POSITION_REACHED_M = 5.0
-_STRAIGHT_ON_M = 10.0
 _LENGTH_WEIGHT, _CROWDING_WEIGHT = 0.5, 2.0  # against a metre nearer to the target
 
 
@@ -78,10 +77,10 @@ class ZeroShot:
     def _target_m(self, observation: Observation, goal: Goal) -> Floats:
         """A sighting, else the goal's position, else straight on."""
         pose, sightings = observation.frame.pose, observation.percept.sightings
-        if sightings and sightings[0].probability >= _WORTH_FOLLOWING:
+        if sightings and sightings[0].probability >= WORTH_FOLLOWING:
             return pose.to_local(sightings[0].position_m)
         if goal.position_m is not None and not self._position_spent:
             is_rough = goal.exact_position_m is None
             self._position_spent = is_rough and pose.distance_to(goal.position_m) < _ROUGH_POSITION_REACHED_M
             return pose.to_local(goal.position_m)
-        return np.array([0.0, _STRAIGHT_ON_M])
+        return np.array([0.0, STRAIGHT_ON_M])

@@ -18,7 +18,7 @@ MAX_BETWEEN = 16  # more history than any policy keeps
 
 
 class ReplayWorld:
-    """A `ScoredWorld`. Its odometry frame is the recording's."""
+    """Only scoring and reports may read its truth. Its odometry frame is the recording's."""
 
     def __init__(self, episode: Episode, frame_period_s: float | None = None) -> None:
         self._protocol, self._period_s = episode.protocol, frame_period_s
