@@ -1,6 +1,9 @@
 """Completes decisions through the `openai` back end against a real llama.cpp server on loopback.
 
 It checks the protocol, not the navigation: the model is SmolVLM2-256M with its vision input cut to 128 pixels.
+
+micromamba create -y -p LLAMA -c conda-forge 'llama.cpp=*=cpu*' && pip install gguf
+python benchmarks/llama_cpp_check.py --llama-server LLAMA/bin/llama-server
 """
 
 import argparse
@@ -112,14 +115,14 @@ def check(settings: Settings, decisions: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--llama-server", default="llama-server", help="the program, if it is not on PATH")
     parser.add_argument("--decisions", type=int, choices=range(1, 11), default=2)
     parser.add_argument("--threads", type=int, default=2)
     arguments = parser.parse_args()
     program = shutil.which(arguments.llama_server)
     if not program:
-        raise PreactError(f"'{arguments.llama_server}' was not found. docs/vlm.md says how to install it.")
+        raise PreactError(f"'{arguments.llama_server}' was not found. --help says how to install it.")
     os.environ[KEY_VARIABLE] = secrets.token_hex(16)
     with server(program, arguments.threads) as url:
         reasoner = {"backend": "openai", "server": "llamacpp", "url": url, "model": MODEL, "deadline_s": 900}

@@ -2,7 +2,8 @@
 
     python omnivla_server.py --checkout ~/OmniVLA --weights ~/OmniVLA/omnivla-original --step 120000
 
-It imports nothing from preact_nav. To serve another policy, keep `make_server` and replace `OmniVla`.
+The weights are NHirose/omnivla-original. The stock transformers would load them and compute something else.
+This file imports nothing from preact_nav. To serve another policy, keep `make_server` and replace `OmniVla`.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""A policy in another process or environment, such as OmniVLA 7B. docs/adding-a-policy.md gives the protocol."""
+"""A policy in another process or environment, such as OmniVLA 7B. docs/extending.md gives the protocol."""
 
 import base64
 from typing import Literal

@@ -1,4 +1,4 @@
-"""Each baseline's own way of choosing. docs/benchmarks.md says what was kept of each method."""
+"""Each baseline's own way of choosing. The docstrings say what was kept of each method, and what was adapted."""
 
 from collections import deque
 from typing import Any
@@ -39,7 +39,10 @@ class DirectVlm(Chooser):
 
 
 class NavGpt(Chooser):
-    """Views become text, and a language-only agent thinks, acts and keeps a summary of its history."""
+    """Views become text, and a language-only agent thinks, acts and keeps a summary of its history.
+
+    The VLM describes left, ahead and right, in place of captioners and a detector on a panorama. 3 calls a decision.
+    """
 
     def reset(self) -> None:
         self._summary = self._last_move = ""
@@ -56,7 +59,11 @@ class NavGpt(Chooser):
 
 
 class OpenNav(Chooser):
-    """Understand the instruction, estimate progress, decide; perception adds objects and their distances."""
+    """Understand the instruction, estimate progress, decide; perception adds objects and their distances.
+
+    The VLM judges distances from colour images. One decision is made, where the published code samples three and
+    fuses them. History is the last 8 steps. 4 calls a decision.
+    """
 
     def reset(self) -> None:
         self._plan: Itinerary | None = None
@@ -79,7 +86,11 @@ class OpenNav(Chooser):
 
 
 class DiscussNav(OpenNav):
-    """Experts on the instruction, the scene and completion inform several opinions; another tests those that differ."""
+    """Experts on the instruction, the scene and completion inform several opinions; another tests those that differ.
+
+    Decoding is greedy, so three opinions differ by their concern and not by sampling. They are grouped by viewpoint in
+    code. 7 or 8 calls a decision.
+    """
 
     def _decide(self, step: Step, scene: Description, known: dict[str, Any]) -> ViewpointChoice:
         summary = [step.ask("summarise_trajectory", Note, history=list(self._history)).note] if self._history else []
@@ -93,7 +104,11 @@ class DiscussNav(OpenNav):
 
 
 class EvoNav(OpenNav):
-    """Adds a forecast of the next actions and landmarks, and lessons from the most similar earlier scenes."""
+    """Adds a forecast of the next actions and landmarks, and lessons from the most similar earlier scenes.
+
+    It is built from the method's abstract. Experience ends with the episode, so that the order of episodes cannot
+    change a result. 6 calls a decision.
+    """
 
     def reset(self) -> None:
         super().reset()
