@@ -96,6 +96,15 @@ def test_a_model_that_cannot_be_loaded_is_named_and_leaves_nothing(tmp_path, ass
     assert not [*assets.glob("*/*/*/")]
 
 
+def test_a_damaged_export_is_named(tmp_path):
+    from preact_nav_core.perception.networks.in_onnx import InOnnx
+
+    (tmp_path / "facts.json").write_text("{}")
+    (tmp_path / "features.onnx").write_text("cut short")
+    with pytest.raises(PreactError, match=f"Remove {tmp_path}, "):
+        InOnnx(tmp_path).run("features", np.zeros(1))
+
+
 def test_torch_runs_it_where_no_export_can_be_written(tmp_path, assets, picture):
     save_dino(tmp_path / "dino", 0)
     os.mkfifo(assets)  # even root can make no folder in this

@@ -7,6 +7,7 @@ It is a process of its own, so that a robot's node never holds torch.
 
 import json
 import logging
+import signal
 import sys
 import warnings
 from pathlib import Path
@@ -54,6 +55,7 @@ def export(definition: Definition, folder: Path) -> None:
 
 
 def main(role: str, name: str, folder: Path) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the process that asked has the last word
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)  # the exporter lists all that it does not need
     try:

@@ -46,7 +46,8 @@ def _make(role: Role, name: str, home: Path) -> None:
         folder = Path(scratch, "export")
         folder.mkdir()
         command = [sys.executable, "-P", "-m", f"{__package__}.export", role, name, str(folder)]
-        if status := subprocess.run(command, check=False).returncode:
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}  # so that it runs this very source
+        if status := subprocess.run(command, env=environment, check=False).returncode:
             failure = folder / FAILURE
             raise PreactError(failure.read_text() if failure.exists() else not_exported(name, f"exit status {status}"))
         folder.rename(home / _version(name))  # only now is a model from the hub sure to be here

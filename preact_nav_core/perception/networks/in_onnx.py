@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from preact_nav_core.errors import needs_extra
+from preact_nav_core.errors import PreactError, needs_extra
 from preact_nav_core.geometry import Floats
 from preact_nav_core.perception.networks.runtime import cpu_threads
 from preact_nav_core.perception.networks.token_table import TOKENS, token_ids
@@ -31,8 +32,9 @@ class InOnnx:
         self.facts: dict[str, Any] = json.loads((folder / "facts.json").read_text())
 
     def load(self) -> None:
-        for path in self.folder.glob("*.onnx"):
-            self._session(path.stem)
+        with suppress(PreactError):  # the first run says it, to someone who listens
+            for path in self.folder.glob("*.onnx"):
+                self._session(path.stem)
 
     def run(self, graph: str, given: NDArray[Any]) -> list[Floats]:
         return list(self._session(graph).run(None, {"given": given}))
@@ -44,7 +46,12 @@ class InOnnx:
         with _loading:
             if graph not in self._sessions:
                 path, providers = self.folder / f"{graph}.onnx", ["CPUExecutionProvider"]
-                self._sessions[graph] = onnxruntime.InferenceSession(path, _options(), providers)
+                try:
+                    self._sessions[graph] = onnxruntime.InferenceSession(path, _options(), providers)
+                except Exception as error:  # it has a class for each status
+                    cause = str(error).partition("\n")[0][:200]
+                    advice = f"Remove {self.folder}, and it will be made again."
+                    raise PreactError(f"ONNX Runtime cannot load {path.name}: {cause} {advice}") from error
             return self._sessions[graph]
 
 
