@@ -26,6 +26,8 @@ def inability(instruction: Instruction) -> str:
     """The first thing in it that the robot cannot do, with the remedy, or ""."""
     steps = instruction.steps
     for step, before, after in zip(steps, [None, *steps], [*steps[1:], None], strict=False):
+        if step.do == "stop" and not step.thing and before and before.do in ("pass", "turn"):
+            return f'The goal does not say where to stop after "{echo_step(before)}". Add a place or a distance.'
         if what := next(_inabilities(step, before, after), None):
             return f'The robot cannot {what}, as in "{echo_step(step)}". {_ADVICE}'
     return ""
@@ -90,7 +92,7 @@ def _inabilities(step: Step, before: Step | None, after: Step | None) -> Iterato
     elif thing:
         yield from _unseen_in(thing)
     elif step.do == "stop":
-        if before is None or before.do in ("pass", "turn"):
+        if before is None:
             yield "tell where that is"
     elif step.do != "turn" and not step.distance_m:
         yield "tell how far that is"

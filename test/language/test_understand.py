@@ -28,3 +28,9 @@ def test_a_refusal_goes_to_standard_error_and_fails_the_command():
     assert result.exit_code == 1
     assert result.stdout.startswith("Turn right at the bank, then stop behind the black suv. The robot cannot choose")
     assert "or the bakery" in result.stderr
+
+
+def test_doors_are_counted_without_a_verb_and_a_bare_turn_asks_for_a_place():
+    result = CliRunner().invoke(app, ["understand", "two doors past the bank", "take the second left"])
+    assert result.stdout.startswith("Stop at the second door after the bank.")
+    assert "does not say where to stop after" in result.stdout

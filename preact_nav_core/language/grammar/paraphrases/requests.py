@@ -137,4 +137,6 @@ VIEWS = {
     "(?:can|will|should|may) be seen|(?:is|will be|should be|comes) (?:in|into) (?:view|sight)": "is visible",
     f"{FIRST}((?:{p.NEXT_TO}|{p.OPPOSITE}|{p.IN_FRONT_OF}|between) {PHRASE})(?: ,)? (?:there is|is|stands|sits|you "
     f"{_SEE}) (an? {PHRASE}){LAST}": "there is 2 , 1",
+    f"{FIRST}((?:two|three|four|five|six|[2-9]) (?:doors|houses|shops|stores|buildings) "
+    f"(?:past|after|beyond) (?:the )?{NOUN}){LAST}": "stop 1",
 }
