@@ -21,6 +21,7 @@ class Obstacles:
         self._reach_m = reach_m
         self._points_m: Floats = np.empty((0, 3))  # odometry (x, y), and height over the ground
         self._tops_m: Floats = np.empty((0, 3))  # for each, the higher point that it belongs to, or else itself
+        self._stamps_s: Floats = np.empty(0)
         self._eye_m: Floats | None = None
         self._seen_from_m: Floats = np.empty(0)  # how far off each was when it was last measured
 
@@ -34,18 +35,21 @@ class Obstacles:
         self._eye_m = self._eye_m if view.eye_m is None else view.eye_m
         gone = self._seen_empty(self._points_m, view) | self._seen_empty(self._tops_m, view) | self._seen_past(view)
         near = np.abs(pose.to_local(self.places_m)).max(axis=1, initial=0) < 2 * self._reach_m
-        kept = near & ~gone
+        # Perception takes time, so its free space may be older than what the pictures since have shown.
+        kept = near & ~(gone & (self._stamps_s <= view.space.stamp_s))
 
         points_m = np.vstack([_in_odometry(new_m, pose), self._points_m[kept]])
         new_tops_m = _tops_of(new_m, has_just_come) if view.tops_m is None else view.tops_m
         tops_m = np.vstack([_in_odometry(new_tops_m, pose), self._tops_m[kept]])
         seen_from_m = np.concatenate([ranges_of(new_m), self._seen_from_m[kept]])
+        stamps_s = np.concatenate([np.full(len(new_m), view.space.stamp_s), self._stamps_s[kept]])
 
         # Of those in one cell and layer the newest stays, unless that is a foot set down by a low thing.
         voxels = np.rint(points_m / [CELL_M, CELL_M, _LAYER_M])
         is_foot = tops_m[:, 2] > points_m[:, 2]
         _, newest = np.unique(np.column_stack([voxels, is_foot]), axis=0, return_index=True)
         self._points_m, self._tops_m, self._seen_from_m = points_m[newest], tops_m[newest], seen_from_m[newest]
+        self._stamps_s = stamps_s[newest]
 
     def _seen_past(self, view: RangeView) -> Mask:
         """Without depth, a leg is gone when the ground that it would hide is seen."""

@@ -110,9 +110,10 @@ class Errand:
             guidance=self._guidance(context.observation.frame.pose),
         )
 
-    def check_arrival(self, pose: Pose, policy_score: float | None) -> Arrival:
+    def check_arrival(self, pose: Pose, policy_score: float | None, *, has_given_way: bool = False) -> Arrival:
         """The policy's first answer comes before any move, and shows whether the words are ours to follow."""
         self._policy_stops = policy_score is not None
+        self._checker.has_given_way = has_given_way
         if self._refusal and not self._policy_stops:
             raise self._refusal
         if self._goes_by_steps and policy_score is not None:

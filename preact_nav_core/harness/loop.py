@@ -118,7 +118,7 @@ class Harness:
         with trace.stage("policy"):
             proposal = self._propose(context)
         candidates = self._candidates.listed(frame.pose)  # before the check, which marks down a place that is reached
-        arrival = self.errand.check_arrival(frame.pose, proposal.stop_score)
+        arrival = self.errand.check_arrival(frame.pose, proposal.stop_score, has_given_way=self._has_given_way)
 
         attempts: tuple[Attempt, ...] = ()
         if arrival.arrived:
@@ -175,6 +175,10 @@ class Harness:
     @property
     def _last_action(self) -> Action | None:
         return self._last.released if self._last else None
+
+    @property
+    def _has_given_way(self) -> bool:
+        return bool(self._last and any(each.review.wait_s for each in self._last.attempts))
 
     def _short_of_roads(self, action: Action) -> Action:
         return self.road_edge.cut(action) if self.road_edge else action

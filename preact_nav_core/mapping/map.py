@@ -70,7 +70,7 @@ class Map:
             self.album.add(measurement.view)
         if not self._settings.harness.keeps_ground:
             self.costmap = Costmap()
-        elif last_action:
+        elif last_action and not last_action.wait_s:
             self._note_progress(last_action, space)
             self._clear_if_shut_in(space)
         self.costmap.add(space, measurement.doubtful)

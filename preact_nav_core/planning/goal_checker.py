@@ -47,6 +47,7 @@ class GoalChecker:
         self._stall = Stall()
         # A recording cannot be driven up to a thing, and its goals are the places from which things are seen.
         self.stops_at_a_view = False
+        self.has_given_way = False  # in the last decision, so that getting no nearer means nothing
         self._looked_at: set[int] = set()  # places that fit, and have been reached
 
     def check_step(self, pose: Pose, places: Places) -> tuple[float, float] | None:
@@ -99,7 +100,7 @@ class GoalChecker:
             left_m, before_m = pose.distance_to(goal_m), self._to_its_goal_m
             self._to_its_goal_m = left_m
             is_as_near_as_it_gets = before_m - _NEARING_M <= left_m <= self._settings.near_enough_m - _SAME_THING_M / 2
-            if left_m <= self._settings.arrival_m or is_as_near_as_it_gets:
+            if left_m <= self._settings.arrival_m or (is_as_near_as_it_gets and not self.has_given_way):
                 if lead.vouches_for_goal:
                     return arrival if arrival.arrived else Arrival(True, _SURELY)
                 lead.wait_at_goal()
@@ -186,7 +187,7 @@ class GoalChecker:
     def _check_places(self, pose: Pose, places: Places, policy_score: float | None) -> Arrival:
         sightings = places.sightings
         has_moved = self._last_pose is None or self._last_pose.distance_to(pose.position_m) > _MOVED_M
-        self._decisions_standing = 0 if has_moved else self._decisions_standing + 1
+        self._decisions_standing = 0 if has_moved else self._decisions_standing + (not self.has_given_way)
         reached = [each for each in sightings if self._has_reached(each, pose)]
         self._last_pose = pose
         for sighting in () if self._is_led_on(pose) else sightings:  # it may yet be the goal, if the VLM falls silent
@@ -221,7 +222,7 @@ class GoalChecker:
         error_m = math.sqrt(sighting.variance_m2) if sighting.is_sure else 0.0  # the rest cannot end a trip
         if self._last_pose is None or left_m + error_m > self._settings.near_enough_m:
             return False
-        if 0 < self._decisions_standing < _PATIENCE_DECISIONS:
+        if self.has_given_way or 0 < self._decisions_standing < _PATIENCE_DECISIONS:
             return False
         return self._last_pose.distance_to(sighting.position_m) - left_m <= _NEARING_M
 

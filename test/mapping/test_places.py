@@ -35,13 +35,13 @@ class Trip:
     def __init__(self, hint_m=None):
         settings = Settings()
         self.places = Places(settings.perception, hint_m)
-        self._checker = GoalChecker(settings.harness, Goal("a door", hint_m), Progress(settings.harness, None))
+        self.checker = GoalChecker(settings.harness, Goal("a door", hint_m), Progress(settings.harness, None))
 
     def look(self, x_m, *detections, policy_score=None):
         pose = Pose(x_m, 0)
         self.places.update(detections, pose, x_m)
         self.sightings = self.places.sightings
-        return self._checker.check(pose, self.places, policy_score).arrived
+        return self.checker.check(pose, self.places, policy_score).arrived
 
 
 def test_a_place_is_kept_out_of_view_and_reached_by_odometry():
@@ -183,3 +183,12 @@ def test_without_depth_a_place_needs_a_second_view_that_matches(second, arrives)
     trip.look(0, replace(seen(0, 5, 2.5, view=RGB), text="PETS"))
     trip.look(1, seen(0, 4, second, view=RGB))
     assert trip.look(4) == arrives
+
+
+@pytest.mark.parametrize("gives_way", [True, False])
+def test_waiting_for_a_passer_by_is_not_being_as_near_as_one_can_get(gives_way):
+    trip = Trip()
+    trip.look(0, seen(0, 6, 3.0))
+    trip.look(3.6, seen(0, 2.4, 3.0))
+    trip.checker.has_given_way = gives_way
+    assert any(trip.look(3.6) for _ in range(4)) != gives_way

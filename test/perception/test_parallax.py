@@ -73,6 +73,15 @@ def test_a_walker_under_the_view_goes_when_the_ground_behind_is_seen(height_m, b
     assert bool(len(guard.costmap.hazards(Pose(), 1.0).obstacles_m)) == stays
 
 
+def test_an_older_picture_does_not_clear_a_walker():
+    guard = Guard(SETTINGS)
+    guard.add_obstacles(np.array([[0, 0.7, 0.6]]), np.array([0, 0, 1.0]), Pose(), 2.0)
+    space = FreeSpace.unknown(5.0, Pose(), 1.0)
+    space.cells[:] = Cell.FREE
+    guard.see(RangeView.of_cells(space))
+    assert len(guard.costmap.hazards(Pose(), 2.0).obstacles_m) == 1
+
+
 def test_a_robot_that_stands_still_looks_now_and_then():
     parallax = Parallax(1.0)
     parallax.obstacles_m(frame(0.0))

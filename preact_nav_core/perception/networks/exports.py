@@ -50,6 +50,9 @@ def _make(role: Role, name: str, home: Path) -> None:
         if status := subprocess.run(command, env=environment, check=False).returncode:
             failure = folder / FAILURE
             raise PreactError(failure.read_text() if failure.exists() else not_exported(name, f"exit status {status}"))
+        for path in folder.iterdir():  # or a power cut could leave a whole folder of broken files
+            with path.open("rb") as file:
+                os.fsync(file.fileno())
         folder.rename(home / _version(name))  # only now is a model from the hub sure to be here
 
 

@@ -36,7 +36,7 @@ def assets_folder() -> Path:
     """For what is worked out once from a model. It lies beside the hub's cache."""
     with needs_extra("models"):
         from huggingface_hub.constants import HF_ASSETS_CACHE
-    return Path(HF_ASSETS_CACHE) / "preact_nav"
+    return Path(HF_ASSETS_CACHE).absolute() / "preact_nav"
 
 
 def cpu_threads() -> int:

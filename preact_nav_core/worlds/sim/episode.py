@@ -90,7 +90,7 @@ class SimResult:
     def verdict(self) -> str:
         if self.arrived:
             return f"Arrived: stopped {self.distance_m:.1f} m from the goal."
-        if self.simulator.scenario.is_absent:
+        if self.simulator.scenario.is_absent and "text" in self.goal.kinds:
             return f"The town has no such place. {self._whereabouts}"
         why = self.ending.reason
         if self.ending.outcome == "stopped":
