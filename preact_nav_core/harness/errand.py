@@ -220,5 +220,7 @@ class Errand:
     def _begin_step(self) -> None:
         progress = self._progress
         self._map.begin_search(progress.wanted, self._goal.position_m if progress.is_last else None)
+        if self._instruction and (self.lead.steps or not progress.is_last):
+            self.lead.steps.append(echo_step(progress.step))
         self._limit = SearchLimit(self._settings)
         self._is_new_step = True

@@ -46,6 +46,7 @@ class Lead:
         self._age = self._waited = 0
         self._since_passing = math.inf  # in decisions, as the two above
         self.objection = ""  # to its last answer, which it is told with the next question
+        self.steps: list[str] = []  # of an order with several, those that the robot has begun, in words
 
     @property
     def is_believed(self) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import threading
 
 import numpy as np
@@ -62,6 +63,18 @@ def test_it_leads_round_a_corner_to_a_thing_that_perception_cannot_find():
     assert "start of the trip" in vlm.prompts[0]
     assert all("the gate" in prompt and "so far so good" in prompt for prompt in vlm.prompts[1:])
     assert any(each.context.subgoal and "VLM points" in each.context.subgoal.intent for each in street.decisions)
+
+
+def test_a_request_says_how_far_the_trip_has_come_without_the_models_notes():
+    street = Street(("bench", 5, -1.5), ground=with_side_streets)
+    vlm = Knows(street, (5, -0.5), (10, 0), (10, -12))
+    street.drive("go to the bench, then the gate", vlm=vlm, **LED)
+    first, *_, last = vlm.prompts
+    assert re.search(r"is due: .*bench", first)
+    assert re.search(r"is due: .*gate.*\n.*are done: .*bench", last)
+    told = re.search(r"it is now (\d+) m ahead and (\d+) m to the right", last)
+    assert (int(told[1]), -int(told[2])) == pytest.approx(street.trail[-1].position_m, abs=4)
+    assert "Your last action was" in last
 
 
 def test_it_leads_past_a_look_alike_at_which_the_map_would_stop():

@@ -48,7 +48,8 @@ class PointingLeader:
         calls = self._collect(frame.stamp_s, lead)
         lead.update(frame.pose)
         if self._asked is None and self._is_due(frame.pose, lead):
-            self._ask(goal, _Asked(frame, space), self._recap._replace(aim_m=lead.aim_m, objection=lead.objection))
+            recap = self._recap._replace(aim_m=lead.aim_m, objection=lead.objection)
+            self._ask(goal, _Asked(frame, space), recap._replace(steps=tuple(lead.steps)))
         return calls
 
     def _collect(self, now_s: float, lead: Lead) -> list[ModelCall]:
@@ -58,7 +59,7 @@ class PointingLeader:
         self._asked = None
         if answer := asked.answer.result():
             lead.hear(advice_of(answer, asked.frame, asked.space))
-            self._recap = self._recap._replace(note=answer.note if self._keeps_notes else "")
+            self._recap = self._recap._replace(note=answer.note if self._keeps_notes else "", action=answer.kind)
         return asked.calls
 
     def _is_due(self, pose: Pose, lead: Lead) -> bool:
@@ -77,7 +78,7 @@ class PointingLeader:
                 asked.answer.set_exception(error)
 
         self._asked, self._decisions = asked, 0
-        self._recap = Recap(recap.note, asked.frame.pose)
+        self._recap = Recap(recap.note, asked.frame.pose, start=recap.start or asked.frame.pose)
         if self._real_time:
             Thread(target=work, daemon=True).start()  # an executor's thread would hold up the exit for a late server
         else:

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from pydantic import BaseModel, Field
 
 from preact_nav_core.geometry import Floats, Pose, wrap_angle
-from preact_nav_core.harness.remarks import angle_in_words, turn_between, whereabouts
+from preact_nav_core.harness.remarks import angle_in_words, direction_in_words, turn_between, whereabouts
 from preact_nav_core.observation import Frame, Goal
 from preact_nav_core.pictures import shrink
 from preact_nav_core.planning.lead import Kind
@@ -43,6 +43,9 @@ class Recap(NamedTuple):
     driven_m: float = 0.0  # since then
     aim_m: tuple[float, float] | None = None
     objection: str = ""
+    action: Kind | None = None  # of its last answer
+    start: Pose | None = None  # of the trip
+    steps: tuple[str, ...] = ()  # that the robot has begun
 
 
 class Question:
@@ -69,6 +72,9 @@ class Question:
             motion=recap.asked_at and _motion(recap.asked_at, pose, recap.driven_m),
             aim=recap.aim_m and whereabouts(pose.to_local(recap.aim_m)),
             objection=recap.objection,
+            last_action=recap.action,
+            trip=recap.start and _since_the_start(recap.start, pose),
+            steps=recap.steps,
             is_y_first=points.is_y_first,
             most_x=points.scale[0],
             most_y=points.scale[1],
@@ -78,6 +84,14 @@ class Question:
         shares = points.shares((reply.point[0], reply.point[1])) if reply.point else None
         turn_rad = None if reply.turn_deg is None else wrap_angle(math.radians(reply.turn_deg))
         return Answer(reply.action, " ".join(reply.note.split())[:_LONGEST_NOTE], shares, turn_rad)
+
+
+def _since_the_start(start: Pose, now: Pose) -> str:
+    """A model that adds up its own notes of each turn soon loses count."""
+    right_m, forward_m = start.to_local(now.position_m).tolist()
+    along = f"{abs(forward_m):.0f} m {'ahead' if forward_m > -0.5 else 'back'}"
+    aside = f"{abs(right_m):.0f} m to the {'right' if right_m > 0 else 'left'}"
+    return f"{along} and {aside}, and faces {direction_in_words(turn_between(start, now))}"
 
 
 def _motion(before: Pose, now: Pose, driven_m: float) -> str:
