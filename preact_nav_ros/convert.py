@@ -21,7 +21,7 @@ from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.messages.attitude import is_planar, tilt_of
 from preact_nav_core.messages.clouds import cloud_from as placed_cloud
 from preact_nav_core.messages.poses import matrix_from
-from preact_nav_core.observation import Cloud, Frame, Observation, Percept, Scan, Sighting, Tilt
+from preact_nav_core.observation import Cloud, Forecast, Frame, Mover, Observation, Percept, Scan, Sighting, Tilt
 from preact_nav_core.runs.snapshots import Snapshot
 
 _UNUSED_FOV_DEG = 90.0  # the fallback of cameras that always travel with their calibration
@@ -221,6 +221,30 @@ def sighting_from(message: Any) -> Sighting:
     )
 
 
+def mover_to(mover: Mover, odom: str) -> Any:
+    x_mps, y_mps = mover.velocity_mps
+    return own.Mover(
+        header=header(mover.stamp_s, odom),
+        position=point_to(mover.position_m),
+        velocity=geometry.Vector3(x=x_mps, y=y_mps),
+        radius_m=mover.radius_m,
+        unseen_s=mover.stamp_s - mover.seen_s,
+    )
+
+
+def mover_from(message: Any) -> Mover:
+    at, velocity, stamp_s = message.position, message.velocity, messages.stamp_of(message)
+    return Mover((at.x, at.y), (velocity.x, velocity.y), message.radius_m, stamp_s, stamp_s - message.unseen_s)
+
+
+def forecast_to(forecast: Forecast) -> Any:
+    return own.Forecast(path=[point_to(each_m) for each_m in forecast.path_m], radius_m=float(forecast.radius_m))
+
+
+def forecast_from(message: Any) -> Forecast:
+    return Forecast(np.array([(point.x, point.y) for point in message.path]), message.radius_m)
+
+
 def observation_to(observation: Observation, odom: str) -> Any:
     percept = observation.percept
     return own.Observation(
@@ -228,11 +252,13 @@ def observation_to(observation: Observation, odom: str) -> Any:
         between=[frame_to(frame, odom) for frame in observation.between],
         free_space=free_space_to(percept.free_space, odom),
         sightings=[sighting_to(each, odom) for each in percept.sightings],
+        movers=[mover_to(each, odom) for each in percept.movers],
     )
 
 
 def observation_from(message: Any) -> Observation:
-    percept = Percept(free_space_from(message.free_space), tuple(map(sighting_from, message.sightings)))
+    sightings, movers = tuple(map(sighting_from, message.sightings)), tuple(map(mover_from, message.movers))
+    percept = Percept(free_space_from(message.free_space), sightings, movers)
     return Observation(tuple(map(frame_from, message.frames)), percept, tuple(map(frame_from, message.between)))
 
 

@@ -158,7 +158,8 @@ class RemoteSandbox:
         if result.error_msg:
             raise PreactError(result.error_msg)
         known = tuple(decode_rgb(mask)[..., 0] > 0 for mask in result.known)
-        return Rollout(tuple(map(decode_rgb, result.frames)), known or None)
+        forecasts = tuple(map(convert.forecast_from, result.forecasts)) if result.has_forecasts else None
+        return Rollout(tuple(map(decode_rgb, result.frames)), known or None, forecasts)
 
     def _on_feedback(self, message: Any) -> None:
         self._fraction = message.feedback.fraction_done

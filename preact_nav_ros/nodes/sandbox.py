@@ -64,4 +64,6 @@ class SandboxNode(ManagedNode):
         return Predict.Result(
             frames=[convert.image_to(rgb) for rgb in rollout.frames],
             known=[convert.image_to(mask.astype(np.uint8) * 255, "mono8") for mask in rollout.known or ()],
+            forecasts=[convert.forecast_to(each) for each in rollout.forecasts or ()],
+            has_forecasts=rollout.forecasts is not None,
         )
