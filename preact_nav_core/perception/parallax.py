@@ -124,7 +124,8 @@ def _feet_m(moves: Mask, camera: Camera) -> Floats:
     feet_m, height_m = camera.ground_points(feet_px), camera.mount.height_m
     tall_m = moves.sum(axis=0)[feet_px[:, 0].astype(int)] * feet_m[:, 1] / camera.fy  # an error on a stripe is flat
     is_walker = (ranges_of(feet_m) < _REACH_HEIGHTS * height_m) & (tall_m > _WALKER_HEIGHTS * height_m)
-    return np.column_stack([_NEARER * feet_m, np.minimum(_NEARER * tall_m, _KNEE_HEIGHTS * height_m)])[is_walker]
+    knees_m = np.minimum(_NEARER * tall_m, _KNEE_HEIGHTS * height_m)
+    return np.asarray(np.column_stack([_NEARER * feet_m, knees_m])[is_walker])
 
 
 def _of_a_plane(flow_px: Floats, on_it: Mask) -> Floats:

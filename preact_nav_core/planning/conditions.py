@@ -225,7 +225,7 @@ class Conditions:
         if apart_m < self._settings.next_to_m / 2 or is_past_it:
             return False
         # A strip across the way, as the line through the two may run into a wall or the road.
-        beyond = Pose(*other_m, math.atan2(*(other_m - place_m)[::-1]))
+        beyond = Pose(float(other_m[0]), float(other_m[1]), math.atan2(*(other_m - place_m)[::-1]))
         strip_m = beyond.to_world(_STRIP_M)
         return not self._map.costmap.searched(self._pose)[self._space.index(self._pose.to_local(strip_m))[:2]].any()
 

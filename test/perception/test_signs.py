@@ -120,11 +120,11 @@ def test_a_name_or_a_number_on_the_near_wall_is_read_and_placed(seed):
     assert [shot.wall.distance_m for _, shot in shots[2:]] == pytest.approx([2.3] * 2, abs=0.2)
 
 
-def test_the_reader_does_not_load_openvinos_telemetry():
+def test_the_reader_sends_no_telemetry():
     code = """
-import sys, numpy
+import os, sys, numpy
 from preact_nav_core.perception.networks.ocr import LineReader
 LineReader()(numpy.zeros((64, 64, 3), "uint8"))
-sys.exit("openvino" not in sys.modules or "openvino_telemetry" in sys.modules)
+sys.exit(os.environ["ORT_DISABLE_TELEMETRY"] != "1" or "openvino_telemetry" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

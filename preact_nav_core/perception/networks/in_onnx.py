@@ -1,7 +1,6 @@
 """Runs a network's export in ONNX Runtime, which is twice as fast as torch on a CPU, and starts without it."""
 
 import json
-import os
 import threading
 from contextlib import suppress
 from functools import cache
@@ -16,7 +15,6 @@ from preact_nav_core.geometry import Floats
 from preact_nav_core.perception.networks.runtime import cpu_threads
 from preact_nav_core.perception.networks.token_table import TOKENS, token_ids
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # before the import, or it reports to Microsoft
 with needs_extra("models"):
     import onnxruntime
 

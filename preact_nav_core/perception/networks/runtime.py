@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from preact_nav_core.errors import needs_extra
 from preact_nav_core.geometry import Floats
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # before anything imports ONNX Runtime, or it reports to Microsoft
+
 Role = Literal["match_model", "ground_model", "detector_model", "proposal_model", "depth_model", "labels_from"]
 
 
