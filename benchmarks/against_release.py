@@ -49,8 +49,9 @@ def run(tree: Path, *arguments: object) -> Ran:
         return Ran(wall_s, usage.ru_maxrss / 1e6, [line["time_to_act_s"] for line in lines])
 
 
-def row(measure: str, released: float, now: float) -> None:
-    print(f"| {measure} | {released:.2f} | {now:.2f} | {max(released, now) / min(released, now):.1f} |", flush=True)
+def row(measure: str, released: float, now: float, *, is_a_rate: bool = False) -> None:
+    times_better = now / released if is_a_rate else released / now
+    print(f"| {measure} | {released:.2f} | {now:.2f} | {times_better:.1f} |", flush=True)
 
 
 def replays(name: str, trees: list[Path], cases: list[tuple[Path, str]], decisions: int) -> None:
@@ -87,7 +88,7 @@ def main() -> None:
         trees, folder = [released, ROOT], Path(scratch)
         for tree in trees:
             run(tree, *first_move)  # to warm the caches
-        print("| Measure | Released | Now | Ratio |\n" + "|---" * 4 + "|")
+        print("| Measure | Released | Now | Times better |\n" + "|---" * 4 + "|")
         if "rgb" in jobs and data:
             convert_real_walk(Path(data), folder / "walk.mcap")
             replays("Real walk, RGB", trees, [(folder / "walk.mcap", goal) for goal in REAL_GOALS], options.decisions)
@@ -106,7 +107,8 @@ def main() -> None:
                 f"sim.max_decisions={options.decisions // 4}",
             ]
             both = [run(tree, "bench", "sim", *towns) for tree in trees]
-            row("`bench sim`: decisions a minute, with `blind`'s", *(60 * len(ran.act_s) / ran.wall_s for ran in both))
+            rates = (60 * len(ran.act_s) / ran.wall_s for ran in both)
+            row("`bench sim`: decisions a minute, with `blind`'s", *rates, is_a_rate=True)
 
 
 if __name__ == "__main__":
