@@ -32,7 +32,7 @@ def check(space, right_m, forward_m):
 
 def test_a_box_blocks_the_path_and_hides_the_ground_behind_it():
     space = seen(lambda x, y: 1.0 * ((abs(x) < 0.3) & (abs(y - 3.2) < 0.2)))
-    assert check(space, 0, 4) == (pytest.approx(2.6, abs=0.15), "obstacle")
+    assert check(space, 0, 4)[:2] == (pytest.approx(2.6, abs=0.15), "obstacle")
     assert check(space, 1.5, 4).limit is None
     assert space.at([0, 5]) == Cell.UNKNOWN
 
@@ -51,7 +51,7 @@ def test_a_ramp_is_ground(slope):
 
 def test_ground_beside_and_behind_is_unseen():
     space = seen(lambda x, y: 0 * x)
-    assert check(space, 0, -1) == (pytest.approx(0, abs=0.1), "unseen")
+    assert check(space, 0, -1)[:2] == (pytest.approx(0, abs=0.1), "unseen")
     assert check(space, 3, 0.5).limit == "unseen"
 
 
@@ -79,9 +79,9 @@ def test_a_scan_of_nan_shows_nothing_free():
 
 def test_what_is_not_ground_stands_at_its_lowest_pixel():
     ground = CAMERA.ground_points(CAMERA.pixels)[..., 1] < 3
-    assert check(
-        from_ground_labels(np.where(ground, Cell.FREE, Cell.BLOCKED).astype(np.uint8), CAMERA, *WHERE), 0, 4
-    ) == (
+    assert check(from_ground_labels(np.where(ground, Cell.FREE, Cell.BLOCKED).astype(np.uint8), CAMERA, *WHERE), 0, 4)[
+        :2
+    ] == (
         pytest.approx(2.6, abs=0.2),
         "obstacle",
     )
