@@ -24,8 +24,6 @@ def main():
             from preact_nav_core.assembly import load_parts
             from preact_nav_core.settings import load_settings
             from preact_nav_core.worlds.sim.episode import run_episode
-        with step("Import torch"):
-            import torch  # noqa: F401
         with step("Load the models"):
             settings = load_settings("cpu", [*sys.argv[1:], "sim.max_decisions=1", "sim.step_m=0.3"])
             parts = load_parts(settings)
