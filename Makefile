@@ -15,12 +15,12 @@ setup: venv-check .venv/.tf2_msgs .venv/.interfaces $(if $(WITH_MODELS),.venv/.m
 demo: setup
 	"$(BIN)/preact-nav" up sim
 
-test: setup
+test: setup .venv/.vlm
 	@scripts/system-packages browser || echo "The report's browser test will be skipped."
 	@$(MAKE) --no-print-directory --jobs 2 --keep-going lint pytest
 
 # Many tests wait for a robot in real time, so there are more workers than a small computer has cores.
-pytest: setup
+pytest: setup .venv/.vlm
 	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= "$(BIN)/pytest" -q -m "not slow" --numprocesses 4 --dist loadfile
 
 # Run it on an idle machine.
@@ -81,4 +81,8 @@ install_package = { cmake -S $(1) -B .venv/$(2) -DBUILD_TESTING=OFF -DINSTALL_PY
 
 .venv/.models: $(INSTALLED) config/cpu.yaml
 	"$(BIN)/python" scripts/fetch_models.py
+	@touch $@
+
+.venv/.vlm: .venv/.models
+	"$(BIN)/python" scripts/fetch_models.py --vlm
 	@touch $@

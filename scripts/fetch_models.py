@@ -1,4 +1,7 @@
-"""Downloads the cpu profile's models: their settings and safetensors weights, and none of their other formats."""
+"""Downloads the cpu profile's models: their settings and safetensors weights, and none of their other formats.
+
+With --vlm, also the one that only `paper` mode and the tests need.
+"""
 
 import sys
 
@@ -8,6 +11,8 @@ from preact_nav_core.settings import load_settings
 
 settings = load_settings("cpu")
 names = [value for key, value in settings.flat().items() if key.startswith("perception.") and key.endswith("_model")]
+if "--vlm" in sys.argv:
+    names.append(settings.reasoner.model)
 for name in filter(None, names):
     print(f"Fetching {name}", flush=True)
     try:

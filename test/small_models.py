@@ -2,6 +2,7 @@
 
 import fcntl
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 _FOLDER = Path(__file__).parents[1] / ".pytest_cache/small_models"
@@ -19,6 +20,11 @@ def small_models():
             made.truncate(0)
             made.write(Path(__file__).read_text())
     names = {"match": "siglip", "ground": "dinov2", "detector": "detr", "proposal": "owl"}
+    if find_spec("onnxruntime"):  # here, and not while a test waits for a node
+        from preact_nav_core.perception.networks.exports import export_of
+
+        for key, name in names.items():
+            export_of(f"{key}_model", str(_FOLDER / name))
     models = (f"perception.{key}_model={_FOLDER / name}" for key, name in names.items())
     return *models, f"perception.surface_head={_FOLDER / 'pavement.npz'}", "perception.labels_from="
 
