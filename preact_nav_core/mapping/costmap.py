@@ -109,7 +109,7 @@ class Costmap:
 def _without_specks(space: FreeSpace) -> FreeSpace:
     """A small hole in one depth image would close a gap for good. The guard reports any that last."""
     _, holes, sizes, _ = cv2.connectedComponentsWithStats((space.cells == Cell.NO_RETURN).astype(np.uint8))
-    is_speck = (holes > 0) & (sizes[holes, cv2.CC_STAT_AREA] * CELL_M**2 < _SPECK_M2)
+    is_speck = (holes > 0) & (np.take(sizes[:, cv2.CC_STAT_AREA], np.asarray(holes, np.intp)) * CELL_M**2 < _SPECK_M2)
     return replace(space, cells=np.where(is_speck, np.uint8(Cell.ASSUMED), space.cells))
 
 

@@ -38,7 +38,7 @@ class Roadway:
         ranges_m = cell_ranges_m(len(cells))[cells != Surface.UNKNOWN]
         if not len(ranges_m):
             return 0.0
-        is_near = ranges_m < max(_UNDERFOOT_M, ranges_m.min() + _NEAREST_BAND_M)
+        is_near = ranges_m < max(_UNDERFOOT_M, float(ranges_m.min()) + _NEAREST_BAND_M)
         return float(np.mean(cells[cells != Surface.UNKNOWN][is_near] == surface))
 
     def edge_m(self, world_path_m: Floats) -> float | None:

@@ -54,7 +54,7 @@ class Extrinsics:
         """The 4x4 matrix that takes points from `source` to `target`; None if the tree does not join them."""
         if (sides := self._below_shared(target, source)) is None:
             return None
-        return np.linalg.inv(self._product(sides[0])) @ self._product(sides[1])
+        return np.asarray(np.linalg.inv(self._product(sides[0])) @ self._product(sides[1]))
 
     def links_between(self, one: str, other: str) -> list[str] | None:
         """Each is named by its child. None if the tree does not join the frames."""

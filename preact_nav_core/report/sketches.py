@@ -73,7 +73,7 @@ def window_of(line: DecisionRecord, width_px: int) -> Window:
     best_m = next((each.local_m for each in spots(line) if each.colour == "candidate"), None)
     if best_m is not None and np.linalg.norm(best_m) < _DEPTHS_M[-1] / 2:
         points_m.append(best_m[None])
-    wanted_m, size_px = np.vstack(points_m), np.array([width_px, width_px * 3 // 4])
+    wanted_m, size_px = np.vstack(points_m), np.array([width_px, width_px * 3 // 4], float)
     for depth_m in _DEPTHS_M:
         for behind in (1 / 6, 1 / 2):
             window = Window(float(size_px[1] / depth_m), size_px * [0.5, 1 - behind])

@@ -84,7 +84,8 @@ class Nav2Driver(Driver):
         self._supervised: TrackedPath | None = None  # the path, or the way back along the trail
         self._is_shaped = False
         self._sidestepped_s = -math.inf
-        self._sidestep_m = np.zeros(2)  # past a thing that the path grazes, and that Nav2's costmap may not show
+        # Past a thing that the path grazes, and that Nav2's costmap may not show.
+        self._sidestep_m: Floats = np.zeros(2)
         self._braking_for: Hazard | None = None
         self._blocked_at: Pose | None = None
 

@@ -18,7 +18,7 @@ def pick[T](rng: Generator, choices: Sequence[T]) -> T:
 
 
 def shuffled[T](rng: Generator, choices: Sequence[T]) -> list[T]:
-    return [choices[index] for index in rng.permutation(len(choices))]
+    return [choices[index] for index in rng.permutation(len(choices)).tolist()]
 
 
 def tree(pen: Pen, rng: Generator) -> None:
