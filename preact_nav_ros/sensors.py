@@ -107,8 +107,8 @@ class Sensors:
         if wanted & {"depth", "cloud"} or settings.gps.heading == "imu":
             self._listen(Imu, TOPICS["imu"], partial(self._keep, "imu"))
         self.depth_topic: str = node.resolve_topic_name(TOPICS["depth"])
-        # A guard on a lidar needs no calibration.
-        self.calibrations = Calibrations(node, self.image_topic, self.depth_topic) if "depth" in wanted else None
+        needs_a_lens = "depth" in wanted or settings.guard.range_source == "camera"  # a guard on a lidar needs none
+        self.calibrations = Calibrations(node, self.image_topic, self.depth_topic) if needs_a_lens else None
         subscribe(node, Odometry, TOPICS["odom"], self._on_odometry, BEST_EFFORT, overridable=True)
 
     @property

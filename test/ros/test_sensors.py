@@ -83,6 +83,14 @@ def test_a_calibration_that_was_published_once_is_found(robots):
     assert sensors.frames.ranges("depth", sensors.latest("depth")).camera.fy == EYE.fy
 
 
+def test_a_guard_on_the_camera_alone_has_its_calibration(robots):
+    robot, narrow = robots(), replace(EYE, fx=100.0)
+    sensors = robot.sensors([], {"guard.range_source": "camera"})
+    messages = {"camera/image_raw": RGB, "camera/camera_info": convert.camera_to(narrow, HEAD)}
+    robot.repeat(messages, lambda: sensors.info("camera") and sensors.latest("camera"))
+    assert sensors.frames.picture(sensors.latest("camera"), Pose()).camera.fx == narrow.fx
+
+
 def test_each_calibration_is_taken_from_beside_its_remapped_image(robots):
     robot = robots("camera/image_raw:=rs/color/image_raw", "camera/depth:=rs/depth/image_rect_raw")
     sensors, wide = robot.sensors(["depth"]), replace(EYE, fx=25.0)
