@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +12,7 @@ from preact_nav_core.cli.options import Pairs, Profile
 
 if TYPE_CHECKING:
     from preact_nav_core.language.steps import Instruction
+    from preact_nav_core.settings import Settings
 
 
 def understand(
@@ -20,16 +22,15 @@ def understand(
     pairs: Pairs = None,
 ) -> None:
     """Show how each goal is read, without driving."""
-    from preact_nav_core.language import NotUnderstoodError, read_instruction
+    from preact_nav_core.language import NotUnderstoodError
     from preact_nav_core.settings import load_settings
-    from preact_nav_core.vlm import load_chat
 
     settings = load_settings(profile, pairs or ())
-    chat = load_chat(settings) if settings.reasoner.backend == "openai" else None
+    read = _reader(settings)
     any_refused = False
     for text in texts:
         try:
-            instruction = read_instruction(text, settings, chat)
+            instruction = read(text)
         except NotUnderstoodError as refusal:
             any_refused = True
             _show_refusal(text, str(refusal), as_json=as_json)
@@ -37,6 +38,19 @@ def understand(
             _show_reading(instruction, as_json=as_json)
     if any_refused and not as_json:
         raise typer.Exit(1)
+
+
+def _reader(settings: "Settings") -> Callable[[str], "Instruction"]:
+    """The one that a trip would use."""
+    from preact_nav_core.language import read_instruction
+
+    if settings.reasoner.backend != "openai":
+        return read_instruction  # and the navigator need not be imported
+
+    from preact_nav_core.assembly import load_reader, reads_by_vlm
+    from preact_nav_core.vlm import load_chat
+
+    return load_reader(settings, load_chat(settings) if reads_by_vlm(settings) else None)
 
 
 def _show_refusal(text: str, reason: str, *, as_json: bool) -> None:

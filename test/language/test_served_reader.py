@@ -5,7 +5,9 @@ from contextlib import contextmanager
 
 import pytest
 from loopback import answering
+from typer.testing import CliRunner
 
+from preact_nav_core.cli import app
 from preact_nav_core.language.reader import read_instruction
 from preact_nav_core.language.refusal import NotUnderstoodError
 from preact_nav_core.language.steps import Relation, Step, Thing
@@ -74,3 +76,11 @@ def test_the_grammar_stands_in_for_a_failed_server_and_says_so(caplog):
         instruction = read_instruction("go to the bakery", settings)
     assert (instruction.read_by, instruction.steps[0].thing.words) == ("grammar", "bakery")
     assert "The VLM could not read the goal" in caplog.text
+
+
+@pytest.mark.parametrize(("mode", "calls"), [("grounded", 1), ("paper", 0)])
+def test_understand_asks_the_server_only_if_a_trip_would(mode, calls):
+    with server(reading({"do": "stop", "thing": DOOR})) as (settings, requests):
+        pairs = ("reasoner.backend=openai", f"reasoner.url={settings.reasoner.url}", f"harness.mode={mode}")
+        result = CliRunner().invoke(app, ["understand", "a red door", *(f"--set={pair}" for pair in pairs)])
+    assert (result.exit_code, len(requests)) == (0, calls)
