@@ -178,14 +178,12 @@ class Sensors:
 
     def newest_placed(self, name: str) -> Packet | None:
         """While a joint moves the sensor, the newest that the joint's transform has caught up with, if any."""
-        with self._lock:
-            packets = list(reversed(self._packets[name]))
-        return next((each for each in packets if not self._joint_lag_s(each)), packets[0] if packets else None)
+        return self._newest_placed(name)[0]
 
     def newest_picture(self) -> Packet | None:
         """The newest that has its range data, if that comes later than the pictures do."""
-        picture = self.newest_placed("camera")
-        if picture and JOINT_LAG_S < self._joint_lag_s(picture) < self._settings.watchdog.transform_timeout_s:
+        picture, lag_s = self._newest_placed("camera")
+        if JOINT_LAG_S < lag_s < self._settings.watchdog.transform_timeout_s:
             return None  # a hiccup is waited out. Past that, building the frame names the joint.
         for name in RANGE_SENSORS:
             ranges = self.latest(name)
@@ -195,8 +193,15 @@ class Sensors:
                     picture = older
         return picture
 
-    def _joint_lag_s(self, packet: Packet) -> float:
-        return self.tree.joint_lag_s(packet.frame_id, packet.stamp_s)
+    def _newest_placed(self, name: str) -> tuple[Packet | None, float]:
+        """With how much newer it is than the last word from its joints."""
+        with self._lock:
+            packets = list(reversed(self._packets[name]))
+        if not packets:
+            return None, 0.0
+        until_s = self.tree.placed_until_s(packets[0].frame_id)
+        packet = next((each for each in packets if each.stamp_s <= until_s), packets[0])
+        return packet, packet.stamp_s - until_s
 
     def _listen(self, kind: Any, topic: str, callback: Callable[[Packet], None]) -> Any:
         def unpack(data: bytes) -> None:

@@ -50,11 +50,11 @@ class TransformTree:
         joints.pop(self._root(), None)
         return self.fixed.with_joints(joints, joint)
 
-    def joint_lag_s(self, frame: str, stamp_s: float) -> float:
-        """How much newer a stamp is than the last word from a joint that is moving this frame. 0 if none is."""
+    def placed_until_s(self, frame: str) -> float:
+        """The stamp up to which every joint that is moving this frame has been heard. Infinite if none is."""
         between = self.mountings().links_between(self.odometer.base_frame, frame) or []
         moving = [child for child in between if child in self.links.parents and self.links.is_moving(child)]
-        return max([0.0, *(stamp_s - self.links.newest_s(child) for child in moving)])
+        return min(map(self.links.newest_s, moving), default=math.inf)
 
     def is_on_the_robot(self, frame: str) -> bool:
         if frame == self.odometer.frame:

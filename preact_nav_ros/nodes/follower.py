@@ -188,9 +188,11 @@ class FollowerNode(ManagedNode):
     def _measure(self) -> None:
         """Give the guard the newest range data or picture, no oftener than it needs."""
         source = self._source
-        packet = self._sensors.newest_placed(source)
         period_s = _RANGE_PERIOD_S if self._follower.busy else _IDLE_RANGE_PERIOD_S
-        if packet is None or packet is self._measured or self.steady_s() - self._measured_s < period_s:
+        if self.steady_s() - self._measured_s < period_s:
+            return
+        packet = self._sensors.newest_placed(source)
+        if packet is None or packet is self._measured:
             return
         pose = self._sensors.pose_at(packet.stamp_s)
         if pose is None:

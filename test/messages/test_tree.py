@@ -78,7 +78,7 @@ def test_a_joint_that_fell_silent_places_nothing_unless_it_never_moved():
     tree = tree_of(Pose(), ("base_link", "head", Pose()), ("base_link", "mast", Pose(1)))
     tree.links.add("base_link", "head", sample(Pose(yaw_rad=0.1), 100.1))
     assert tree.mountings(500.0).transform("base_link", "mast")[0, 3] == 1
-    assert (tree.joint_lag_s("mast", 100.5), tree.joint_lag_s("head", 100.5)) == (0, pytest.approx(0.4))
+    assert (tree.placed_until_s("mast"), tree.placed_until_s("head")) == (math.inf, 100.1)
     with pytest.raises(PreactError, match="joint that carries 'head'"):
         tree.mountings(100.5).transform("base_link", "head")
 
