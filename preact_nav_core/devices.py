@@ -1,7 +1,6 @@
 """Where models run and in which precision, chosen in one place."""
 
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,7 +21,6 @@ __all__ = [
     "huggingface_hub",
     "placement",
     "pretrained",
-    "shared",
     "torch",
     "transformers",
 ]
@@ -31,8 +29,7 @@ __all__ = [
 _DAY_S = 86_400
 huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT = min(huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT, _DAY_S)
 
-_loading = threading.RLock()
-_loaded: dict[tuple[object, ...], Any] = {}
+_patching = threading.Lock()
 
 
 class Placement(NamedTuple):
@@ -51,22 +48,13 @@ def placement(settings: Settings) -> Placement:
     return Placement(torch.device(device), torch.bfloat16 if native else torch.float32)
 
 
-def shared[Network](kind: Callable[[str, Placement], Network], name: str, where: Placement) -> Network:
-    """The process's one copy of a network, however many episodes ask for it at once."""
-    with _loading:
-        if (kind, name, where) not in _loaded:
-            _loaded[kind, name, where] = kind(name, where)
-        network: Network = _loaded[kind, name, where]
-        return network
-
-
 def pretrained(kind: Any, name: str, **options: Any) -> Any:
     """`kind.from_pretrained`, quietly, and without asking the hub about a model that is already here."""
     if options.get("dtype") != torch.bfloat16:
         return _pretrained(kind, name, options)
     # A mapped file stays in memory whole while its tensors are cast, which trebles the peak for float32 weights.
     # transformers has no switch for reading them one by one, though it does so itself on Windows.
-    with _loading, mock.patch("transformers.modeling_utils.safe_open", _unmapped):
+    with _patching, mock.patch("transformers.modeling_utils.safe_open", _unmapped):
         return _pretrained(kind, name, options)
 
 

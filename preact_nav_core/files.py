@@ -1,9 +1,27 @@
-"""Writing a file so that a crash or a full disk leaves the old one whole."""
+"""Writing files so that a crash or a full disk leaves the old one whole, and is told by the file's name."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from preact_nav_core.errors import PreactError
+
+# These come from `write` and `close`, which do not know the file's name.
+_WRITE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _WRITE_FAULTS:
+            raise
+        raise PreactError(
+            f"{path} could not be written: {error.strerror}. Make room on that disk, or write to another."
+        ) from error
 
 
 @contextmanager
@@ -12,9 +30,16 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".partial-{os.getpid()}-{path.name}")
     try:
         yield partial
-        # A network disk or a quota may report a failed write no sooner than this.
-        with partial.open("rb") as file:
-            os.fsync(file.fileno())
+        flush_to_disk(partial)  # a network disk or a quota may report a failed write no sooner
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def flush_to_disk(path: Path) -> None:
+    """A file's content, or a folder's list of names."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -15,7 +15,7 @@ from preact_nav_core.control.follower import PAUSED, PERIOD_S
 from preact_nav_ros import convert
 from preact_nav_ros.managed import HEARTBEAT_S, ManagedNode, linger
 from preact_nav_ros.nav2_cancel import Canceller
-from preact_nav_ros.remote import Peer
+from preact_nav_ros.peer import Peer
 from preact_nav_ros.topics import STATE, advertise, subscribe
 
 _MISSED_S = 2.5 * HEARTBEAT_S  # two statuses in a row did not come

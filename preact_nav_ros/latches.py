@@ -1,6 +1,5 @@
 """The stops that outlast the follower's process: the e-stop, and the pause of a goal."""
 
-import os
 import tempfile
 import time
 from collections.abc import Callable
@@ -14,6 +13,7 @@ from std_msgs.msg import Bool
 from preact_nav_core.control.follower import E_STOP
 from preact_nav_core.control.watchdogs import Fault
 from preact_nav_core.errors import PreactError
+from preact_nav_core.files import flush_to_disk
 from preact_nav_ros.graphs import kept_files_folder
 from preact_nav_ros.managed import ManagedNode
 from preact_nav_ros.topics import BEST_EFFORT, RELIABLE, STATE, subscribe
@@ -62,11 +62,7 @@ class Latch:
         """An e-stop often cuts the power next."""
         for path in (self._file, self._file.parent):
             with suppress(FileNotFoundError):  # cleared meanwhile
-                descriptor = os.open(path, os.O_RDONLY)
-                try:
-                    os.fsync(descriptor)
-                finally:
-                    os.close(descriptor)
+                flush_to_disk(path)
 
     def _explain(self, error: OSError) -> str:
         return (

@@ -1,4 +1,4 @@
-"""What every node shares: settings as parameters, the lifecycle, diagnostics and an orderly end."""
+"""What every node shares: its settings, the lifecycle, diagnostics and an orderly end."""
 
 import queue
 import signal
@@ -7,13 +7,11 @@ import traceback
 from collections.abc import Callable, Mapping
 from functools import partial
 from types import FrameType
-from typing import Any, ClassVar, get_args
+from typing import Any, ClassVar
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from lifecycle_msgs.srv import ChangeState
-from pydantic.fields import FieldInfo
-from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.impl.implementation_singleton import rclpy_implementation
@@ -23,9 +21,9 @@ from rclpy.task import Future
 from rclpy.time import Time
 
 from preact_nav_core.errors import PreactError
-from preact_nav_core.settings import Settings, load_settings
 from preact_nav_ros.bond import Bond
 from preact_nav_ros.clocks import NodeClocks
+from preact_nav_ros.parameters import Arguments, declare_parameters
 from preact_nav_ros.shadow import announce_shadow
 from preact_nav_ros.topics import advertise
 
@@ -34,21 +32,19 @@ OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.E
 Health = tuple[bytes, str, Mapping[str, object]]  # level, message, values
 
 _FINALIZED_S = 2.0  # Nav2's manager asks each node for its state after the shutdown, and stops at one that is gone
-_ROS_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides.")
 
 
 class ManagedNode(LifecycleNode):
     """All callbacks run on one thread, so anything slow goes through `in_background`."""
 
-    # Parameters that are not settings: each one's default and description.
-    arguments: ClassVar[Mapping[str, tuple[object, str]]] = {}
+    arguments: ClassVar[Arguments] = {}
     # Settings that can be changed while this node runs, each with its constraint. The node checks and applies them.
     adjustable: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.clocks = NodeClocks(self)
-        self.settings, self.given = self._declare()
+        self.settings, self.given = declare_parameters(self, self.arguments, self.adjustable)
         announce_shadow(self, self.settings.shadow)
         self.active = False
         self.exit_status: int | None = None
@@ -170,30 +166,6 @@ class ManagedNode(LifecycleNode):
         while True:
             self._jobs.get()()
 
-    def _declare(self) -> tuple[Settings, dict[str, Any]]:
-        """Values pass through the settings' own checks, so `1` is as good as `1.0` and a typo gets a suggestion."""
-        given = {
-            key: parameter.value
-            for key, parameter in self.get_parameters_by_prefix("").items()
-            if not key.startswith(_ROS_PARAMETERS)
-        }
-        for key in given:
-            self.undeclare_parameter(key)
-        arguments = {"profile": ("cpu", "A built-in profile or a YAML file, under the other parameters.")}
-        own = {}
-        for key, (default, description) in (arguments | dict(self.arguments)).items():
-            own[key] = given.pop(key, default)
-            descriptor = ParameterDescriptor(description=description, read_only=True)
-            self.declare_parameter(key, own[key], descriptor, ignore_override=True)
-        settings = load_settings(str(own["profile"])).changed(given)
-        values = settings.flat()
-        for key, field in Settings.definitions().items():
-            descriptor = _descriptor(field)
-            if key in self.adjustable:
-                descriptor.read_only, descriptor.additional_constraints = False, self.adjustable[key]
-            self.declare_parameter(key, values[key], descriptor, ignore_override=True)
-        return settings, own
-
     def _diagnose(self) -> None:
         level, message, values = self.health() if self.active else (WARN, "not active", {})
         pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
@@ -203,22 +175,6 @@ class ManagedNode(LifecycleNode):
         )
         report.header.stamp = Time(seconds=self.now_s()).to_msg()
         self._diagnostics.publish(report)
-
-
-def _descriptor(field: FieldInfo) -> Any:
-    """Read-only: parts are built from the settings once, so a later change would only seem to work."""
-    descriptor = ParameterDescriptor(description=field.description or "", read_only=True)
-    bounds = {
-        name: getattr(rule, name) for rule in field.metadata for name in ("gt", "ge", "lt", "le") if hasattr(rule, name)
-    }
-    low, high = bounds.get("ge", bounds.get("gt")), bounds.get("le", bounds.get("lt"))
-    if low is not None and high is not None and field.annotation is float:
-        descriptor.floating_point_range = [FloatingPointRange(from_value=float(low), to_value=float(high))]
-    elif low is not None and high is not None and field.annotation is int:
-        descriptor.integer_range = [IntegerRange(from_value=low, to_value=high, step=1)]
-    elif choices := get_args(field.annotation):
-        descriptor.additional_constraints = f"One of: {', '.join(map(str, choices))}"
-    return descriptor
 
 
 def run(kind: Callable[[], ManagedNode]) -> int:

@@ -1,6 +1,5 @@
 """The policy and the sandbox as ROS clients. The loop calls them from the worker thread like any other part."""
 
-import math
 import threading
 from collections.abc import Callable
 from typing import Any
@@ -19,29 +18,12 @@ from preact_nav_core.messages import decode_rgb
 from preact_nav_core.observation import Frame, Goal, GoalKind, Observation
 from preact_nav_ros import convert
 from preact_nav_ros.managed import ManagedNode
+from preact_nav_ros.peer import Peer
 from preact_nav_ros.sensors import Sensors
-from preact_nav_ros.topics import LATEST, subscribe
 
 _POLL_S = 0.05
 _BLANK_COLUMNS = 16
 _SANDBOX_SILENT_S = 3.0
-
-
-class Peer:
-    """The last word from another node."""
-
-    def __init__(self, node: ManagedNode, kind: Any, topic: str, qos: Any = LATEST) -> None:
-        self._node, self.last, self._heard_s = node, kind(), -math.inf
-        self.on_message: Callable[[Any], None] = lambda _: None
-        subscribe(node, kind, topic, self._hear, qos)
-
-    @property
-    def quiet_s(self) -> float:
-        return self._node.nodes_s() - self._heard_s
-
-    def _hear(self, message: Any) -> None:
-        self.last, self._heard_s = message, self._node.nodes_s()
-        self.on_message(message)
 
 
 class _Request:

@@ -19,7 +19,7 @@ from preact_nav_core.harness.episode import Ending, EpisodeOver
 from preact_nav_core.observation import Frame
 from preact_nav_ros import convert
 from preact_nav_ros.managed import ManagedNode
-from preact_nav_ros.remote import Peer
+from preact_nav_ros.peer import Peer
 from preact_nav_ros.sensors import Packet, Sensors
 
 _POLL_S = 0.1

@@ -18,7 +18,7 @@ from preact_nav_ros import convert
 from preact_nav_ros.calibrations import INFO_TOPICS
 from preact_nav_ros.client import goal_request
 from preact_nav_ros.managed import ManagedNode, linger
-from preact_nav_ros.remote import Peer
+from preact_nav_ros.peer import Peer
 from preact_nav_ros.sensors import TOPICS
 from preact_nav_ros.topics import HISTORY, RELIABLE, advertise
 

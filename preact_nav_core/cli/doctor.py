@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from preact_nav_core.cli.options import Pairs, Profile
-from preact_nav_core.cli.progress import printable
-from preact_nav_core.cli.up import Namespace, Remaps, SimTime
+from preact_nav_core.cli.options import Namespace, Pairs, Profile, Remaps, SimTime
 from preact_nav_core.errors import PreactError
+from preact_nav_core.text import printable
 
 if TYPE_CHECKING:
     from preact_nav_core.doctor import Finding

@@ -7,9 +7,8 @@ from typing import Annotated
 
 import typer
 
-from preact_nav_core.cli.options import GoalImage, GoalPosition, read_goal
+from preact_nav_core.cli.options import GoalImage, GoalPosition, Namespace, check_frame, read_goal
 from preact_nav_core.cli.progress import ProgressBar
-from preact_nav_core.cli.up import Namespace
 from preact_nav_core.errors import PreactError
 
 
@@ -80,6 +79,5 @@ def _position_in_frame(
     if gps:
         place = read_lat_lon(*gps)
         return (place.longitude_deg, place.latitude_deg), WGS84
-    if frame and position is None:
-        raise PreactError(f"--frame {frame} is the frame of a position, but there is none. Add --position X Y.")
+    check_frame(frame, position)
     return position, frame

@@ -12,8 +12,8 @@ def inspect(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """List the topics of a recording, and how many messages of each can be read."""
-    from preact_nav_core.cli.progress import printable
     from preact_nav_core.recordings.contents import contents
+    from preact_nav_core.text import printable
 
     found = contents(recording)
     for warning in found["warnings"]:

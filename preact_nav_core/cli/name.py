@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from preact_nav_core.cli.up import Namespace
+from preact_nav_core.cli.options import Namespace
 
 
 def name(

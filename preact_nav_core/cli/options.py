@@ -21,6 +21,10 @@ GoalFrame = Annotated[
     typer.Option("--frame", metavar="F", help="Frame of the position: the odometry's (default) or the base's."),
 ]
 GoalImage = Annotated[Path | None, typer.Option("--image", metavar="FILE", help="A picture of the goal.")]
+Live = Annotated[bool, typer.Option("--live", help="Serve the views to Foxglove at ws://127.0.0.1:8765.")]
+Namespace = Annotated[str, typer.Option("--namespace", metavar="NAME", help="The robot's ROS namespace.")]
+Remaps = Annotated[list[str] | None, typer.Option("--remap", metavar="FROM:=TO", help="Rename a topic. Repeatable.")]
+SimTime = Annotated[bool, typer.Option("--use-sim-time", help="Take the time from /clock.")]
 
 
 def check_frame(frame: str, position_m: tuple[float, float] | None) -> None:

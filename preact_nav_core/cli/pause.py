@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from preact_nav_core.cli.up import Namespace
+from preact_nav_core.cli.options import Namespace
 
 if TYPE_CHECKING:
     from preact_nav_ros.client import Navigator

@@ -1,14 +1,12 @@
 """Progress of long work, on standard error: a live bar on a terminal, plain lines elsewhere."""
 
 import time
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+from preact_nav_core.text import printable
 
 if TYPE_CHECKING:
     from preact_nav_core.runs import DecisionSnapshot
-
-Live = Annotated[bool, typer.Option("--live", help="Serve the views to Foxglove at ws://127.0.0.1:8765.")]
 
 _PLAIN_PERIOD_S = 5.0
 
@@ -69,8 +67,3 @@ class ProgressBar:
     def say(self, text: str) -> None:
         """A line that stays."""
         self._console.print(printable(text), soft_wrap=True)
-
-
-def printable(text: str) -> str:
-    """Models and recordings must not send control codes to the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from preact_nav_core.cli.up import Namespace, Remaps, run_graph
+from preact_nav_core.cli.options import Namespace, Remaps
+from preact_nav_core.cli.up import run_graph
 
 
 def referee(

@@ -7,8 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from preact_nav_core.cli.options import GoalFrame, GoalImage, GoalPosition, Out, Pairs, Profile, check_frame, read_goal
-from preact_nav_core.cli.progress import Live, ProgressBar
+from preact_nav_core.cli.options import (
+    GoalFrame,
+    GoalImage,
+    GoalPosition,
+    Live,
+    Out,
+    Pairs,
+    Profile,
+    check_frame,
+    read_goal,
+)
+from preact_nav_core.cli.progress import ProgressBar
 from preact_nav_core.errors import PreactError
 
 if TYPE_CHECKING:
@@ -43,10 +53,9 @@ def replay(
     if out.is_dir() and out.resolve() == recording.resolve():
         raise PreactError(f"{out} is the recording, which the run's bag would become part of. Give --out a new folder.")
 
-    from preact_nav_core.files import replacing
+    from preact_nav_core.files import replacing, writing
     from preact_nav_core.recordings.convert import Options, is_video
     from preact_nav_core.recordings.recording import Recording
-    from preact_nav_core.recordings.write_errors import writing
     from preact_nav_core.report.episodes import find_episodes
     from preact_nav_core.report.writer import RunWriter
     from preact_nav_core.runs import Run, snapshot

@@ -61,7 +61,7 @@ def score(
         print(json.dumps(_as_json(analysis), indent=2))
         return
     tables = [scores.means(analysis), scores.what_differs(runs), scores.differences(analysis)]
-    tables += [scores.by_family(analysis), *(scores.by_group(analysis, by) for by in ("route", "length", "turning"))]
+    tables += [scores.by_family(analysis), *scores.by_groups(analysis)]
     tables = [table for table in tables if table.rows]
     print(latex(tables) if as_latex else "\n".join(table.markdown() for table in tables), end="")
 

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from preact_nav_core.cli.options import Out, Pairs, Profile
-from preact_nav_core.cli.progress import Live, ProgressBar
+from preact_nav_core.cli.options import Live, Out, Pairs, Profile
+from preact_nav_core.cli.progress import ProgressBar
 from preact_nav_core.errors import PreactError
 
 if TYPE_CHECKING:

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from preact_nav_core.cli.options import Out, Pairs, Profile
-from preact_nav_core.cli.progress import Live
+from preact_nav_core.cli.options import Live, Namespace, Out, Pairs, Profile, Remaps, SimTime
 from preact_nav_core.errors import PreactError
 
 if TYPE_CHECKING:
@@ -20,9 +19,6 @@ if TYPE_CHECKING:
 up = typer.Typer(help="Start a ROS 2 graph.", no_args_is_help=True, rich_markup_mode=None)
 
 NewOut = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="The run folder. Default: new, in runs/.")]
-Namespace = Annotated[str, typer.Option("--namespace", metavar="NAME", help="The robot's ROS namespace.")]
-Remaps = Annotated[list[str] | None, typer.Option("--remap", metavar="FROM:=TO", help="Rename a topic. Repeatable.")]
-SimTime = Annotated[bool, typer.Option("--use-sim-time", help="Take the time from /clock.")]
 
 
 @up.command()

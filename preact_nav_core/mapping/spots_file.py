@@ -4,13 +4,14 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.files import replacing
 from preact_nav_core.geometry.geodesy import Anchor, InFrame, LatLon
+from preact_nav_core.text import without_repeats
 
 VERSION = 1
 
@@ -53,7 +54,7 @@ class _Content(_Strict):
 def read_spots(path: Path) -> list[tuple[str, tuple[Anchor, ...]]]:
     """Each name as it is written, with its anchors. A file that does not exist has none."""
     try:
-        content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+        content = json.loads(path.read_bytes(), object_pairs_hook=without_repeats)
     except FileNotFoundError:
         return []
     except OSError as error:
@@ -93,10 +94,3 @@ def damaged(path: Path, why: str) -> PreactError:
     return PreactError(
         f"The places in {path} are damaged ({why}). The file is left as it is. Mend it, or move it away."
     )
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    keys = [key for key, _ in pairs]
-    if len(set(keys)) < len(keys):
-        raise ValueError(f'"{max(keys, key=keys.count)}" is given twice')
-    return dict(pairs)

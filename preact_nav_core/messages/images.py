@@ -40,13 +40,20 @@ _COLOUR: dict[str, tuple[str, int, int | None]] = {
 _DEPTH = {"16uc1": "u2", "mono16": "u2", "32fc1": "f4"}
 # compressedDepth starts with a format number and the two constants of its inverse-depth scale.
 _DEPTH_HEADER = struct.Struct("<iff")
-_VIDEO_FORMAT = re.compile(r"[hx]\.?26[456]|hevc|avc|av1|vp[89]|theora|mpeg", re.IGNORECASE)
+_VIDEO_FORMAT = re.compile(r"[hx]\.?26[456]|hevc|\bavc|\bav1|vp[89]|theora|mpeg", re.IGNORECASE)
 _VIDEO_STARTS = (b"\0\0\1", b"\0\0\0\1")  # of H.264's and H.265's byte streams (Annex B)
 
 
 def is_depth(message: Any) -> bool:
     """mono16 is a picture here, though `decode_depth_m` takes it from a topic that is known to be depth."""
     return _encoding(message) in ("16uc1", "32fc1")
+
+
+def is_video(message: Any) -> bool:
+    """Some publishers leave a CompressedImage's format empty, or at 'jpeg'."""
+    if not hasattr(message, "format"):
+        return bool(_VIDEO_FORMAT.search(message.encoding))
+    return bytes(message.data[:4]).startswith(_VIDEO_STARTS) or bool(_VIDEO_FORMAT.search(message.format))
 
 
 def decode_rgb(message: Any) -> Image:
@@ -120,7 +127,7 @@ def _decompressed(message: Any, skip: int = 0) -> NDArray[Any]:
         pixels = cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
     except cv2.error:  # empty, or larger than OpenCV allows
         pixels = None
-    if pixels is None and (_VIDEO_FORMAT.search(message.format) or data[:4].tobytes().startswith(_VIDEO_STARTS)):
+    if pixels is None and is_video(message):
         raise PreactError(
             f"The compressed image is video ('{message.format}'), whose frames cannot be read one by one. "
             "Publish JPEG or PNG, or decode it to a raw topic with image_transport's republish."

@@ -9,6 +9,7 @@ from pathlib import Path
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from preact_nav_core.errors import PreactError
+from preact_nav_core.files import writing
 from preact_nav_core.geometry import Camera, Mount
 from preact_nav_core.recordings import fields
 from preact_nav_core.recordings.notes import NOTES_TOPIC
@@ -18,7 +19,6 @@ from preact_nav_core.recordings.sources.clip import Clip, Options
 from preact_nav_core.recordings.sources.folder import read_folder
 from preact_nav_core.recordings.sources.video import read_video
 from preact_nav_core.recordings.video.decoding import is_video
-from preact_nav_core.recordings.write_errors import writing
 from preact_nav_core.recordings.writer import BagWriter, require_unused
 
 __all__ = ["Conversion", "Options", "convert", "is_video"]

@@ -1,6 +1,6 @@
 """Finds what a bag has beside its camera and poses: a cloud, IMUs, the depth's lens, and fixed transforms on /tf."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +11,7 @@ from preact_nav_core.geometry import Floats
 from preact_nav_core.messages.poses import matrix_from
 from preact_nav_core.messages.sensors import frame_of
 from preact_nav_core.recordings.streams import CLOUDS, IMUS, Stream, Streams, edge_of
-from preact_nav_core.recordings.topics import calibration_of
+from preact_nav_core.recordings.topics import allowed, calibration_of, optional
 from preact_nav_core.settings import Settings
 from preact_nav_core.settings.replay import ReplaySettings
 
@@ -21,17 +21,11 @@ _WORLDS = ("odom", "map", "world")
 def cloud_stream(streams: Streams, settings: Settings) -> Stream | None:
     if settings.guard.range_source != "cloud":
         return None
-    found = _wanted(streams.of_type(CLOUDS), "cloud_topic", settings.replay.cloud_topic)
-    if len(found) > 1:
-        names = ", ".join(stream.topic.name for stream in found)
-        raise PreactError(
-            f"The bag has several point clouds. Choose with --set replay.cloud_topic=NAME among: {names}."
-        )
-    return found[0] if found else None
+    return optional(streams.of_type(CLOUDS), "cloud_topic", settings.replay.cloud_topic)
 
 
 def imu_streams(streams: Streams, settings: ReplaySettings) -> list[Stream]:
-    return _wanted(streams.of_type(IMUS), "imu_topic", settings.imu_topic)
+    return allowed(streams.of_type(IMUS), "imu_topic", settings.imu_topic)
 
 
 def depth_calibration(streams: Streams, depth: Stream | None, colour_info: Any | None) -> Any | None:
@@ -57,15 +51,3 @@ def unmoving_transforms(streams: Streams, odometry_frame: str) -> Iterator[tuple
             found = [matrix_from(each.transform) for tf in messages for each in tf.transforms if edge_of(each) == edge]
             if np.allclose(found, found[0]):
                 yield *edge, found[0]
-
-
-def _wanted(options: Mapping[str, Stream], key: str, wanted: str) -> list[Stream]:
-    if wanted.lower() == "none":
-        return []
-    found = [options[name] for name in sorted(options) if not wanted or name.strip("/") == wanted.strip("/")]
-    if wanted and not found:
-        raise PreactError(
-            f"The bag has no such topic as '{wanted}' for replay.{key}. "
-            f"Choose with --set replay.{key}=NAME among: {', '.join(sorted(options)) or 'none'}."
-        )
-    return found

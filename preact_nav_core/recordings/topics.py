@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from preact_nav_core.errors import PreactError
-from preact_nav_core.messages import is_depth
+from preact_nav_core.messages.images import is_depth, is_video
 from preact_nav_core.recordings.streams import IMAGES, ODOMETRY, POSES, SCANS, Stream, Streams
 from preact_nav_core.settings.replay import ReplaySettings
 
@@ -13,8 +13,6 @@ _TRANSPORTS = ("/compressed", "/compressedDepth", "/ffmpeg", "/foxglove", "/theo
 _DRAWN = "/views/"  # overlays in the bag of a run
 # The messages of Foxglove and of the ffmpeg, Theora and H.264 image transports.
 _VIDEO_TYPE = re.compile(r"CompressedVideo$|FFMPEGPacket$|(theora|h26[45]).*Packet$", re.IGNORECASE)
-_VIDEO_FORMAT = re.compile(r"[hx]\.?26[456]|hevc|\bavc|\bav1|vp[89]|theora|mpeg", re.IGNORECASE)
-_START_CODES = (b"\0\0\1", b"\0\0\0\1")  # of H.264 and H.265, in their Annex B
 
 
 class PoseSource(NamedTuple):
@@ -44,11 +42,11 @@ def camera_stream(streams: Streams, settings: ReplaySettings) -> Stream:
 
 
 def depth_stream(streams: Streams, settings: ReplaySettings) -> Stream | None:
-    return _optional(_images(streams, settings.depth_topic, depth=True), "depth_topic", settings.depth_topic)
+    return optional(_images(streams, settings.depth_topic, depth=True), "depth_topic", settings.depth_topic)
 
 
 def scan_stream(streams: Streams, settings: ReplaySettings) -> Stream | None:
-    return _optional(streams.of_type(SCANS), "scan_topic", settings.scan_topic)
+    return optional(streams.of_type(SCANS), "scan_topic", settings.scan_topic)
 
 
 def pose_source(streams: Streams, settings: ReplaySettings) -> PoseSource:
@@ -105,23 +103,16 @@ def _images(streams: Streams, wanted: str, *, depth: bool) -> dict[str, Stream]:
 
 
 def _stills(streams: Streams) -> dict[str, Stream]:
-    return {name: stream for name, stream in streams.of_type(IMAGES).items() if not _is_video(stream.sample)}
+    return {name: stream for name, stream in streams.of_type(IMAGES).items() if not is_video(stream.sample)}
 
 
 def _videos(streams: Streams) -> dict[str, str]:
     """Each video topic's type or format."""
     videos = {topic.name: topic.type for topic in streams.bag.topics if _VIDEO_TYPE.search(topic.type)}
     for name, stream in streams.of_type(IMAGES).items():
-        if _is_video(stream.sample):
+        if is_video(stream.sample):
             videos[name] = f"in the format '{_format_of(stream.sample)}'"
     return videos
-
-
-def _is_video(image: Any) -> bool:
-    """Some publishers leave the format empty, or at 'jpeg'."""
-    is_compressed = hasattr(image, "format")
-    has_start_code = is_compressed and bytes(image.data[:4]).startswith(_START_CODES)
-    return has_start_code or bool(_VIDEO_FORMAT.search(_format_of(image)))
 
 
 def _format_of(image: Any) -> str:
@@ -132,8 +123,16 @@ def _base_name(topic: str) -> str:
     return topic.rpartition("/")[0] if topic.endswith(_TRANSPORTS) else topic
 
 
-def _optional(options: Mapping[str, Stream], key: str, wanted: str) -> Stream | None:
-    return None if wanted.lower() == "none" or not (options or wanted) else options[_chosen(options, key, wanted)]
+def optional(options: Mapping[str, Stream], key: str, wanted: str) -> Stream | None:
+    """The one topic that the setting `replay.KEY` allows, if any."""
+    return options[_chosen(options, key, wanted)] if allowed(options, key, wanted) else None
+
+
+def allowed(options: Mapping[str, Stream], key: str, wanted: str) -> list[Stream]:
+    """All of them if the setting is empty."""
+    if not wanted:
+        return [options[name] for name in sorted(options)]
+    return [] if wanted.lower() == "none" else [options[_chosen(options, key, wanted)]]
 
 
 def _chosen(options: Mapping[str, object], key: str, wanted: str) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 
 from preact_nav_core.benchmark.metrics import score
 from preact_nav_core.geometry import Floats
-from preact_nav_core.harness.episode import BELIEVED, SUCCESS_RADIUS_M, Outcome
+from preact_nav_core.harness.episode import Outcome
+from preact_nav_core.runs.false_stops import false_stop
 from preact_nav_core.runs.folder import Run
 from preact_nav_core.runs.records import EpisodeRecord
 
@@ -63,14 +64,10 @@ def ending_of(line: EpisodeRecord) -> Told:
         return Told("wrong", label, reason)
     if success is None:
         return Told("unchecked", label, "This run has no ground truth to check that by.")
-    if line.get("is_absent"):
-        return Told("wrong", "Wrong stop", f"{BELIEVED} But there is no such place.")
     away_m = math.dist(line["path_m"][-1], line["reference_m"][-1])
     if success:
         return Told("right", "Arrived", f"It stopped {away_m:.1f} m from the goal.")
-    if away_m <= SUCCESS_RADIUS_M:
-        return Told("wrong", "Left out a stop", f"{BELIEVED} It is at the last place, but missed an earlier one.")
-    return Told("wrong", "Wrong stop", f"{BELIEVED} But the goal is {away_m:.1f} m away.")
+    return Told("wrong", *false_stop(away_m, is_absent=line.get("is_absent", False)))
 
 
 def ending_without_a_line(run: Run, stops: Sequence[Stop]) -> Told:

@@ -16,11 +16,10 @@ import numpy as np
 import PIL.Image
 from jinja2.utils import htmlsafe_json_dumps
 
-from preact_nav_core.files import replacing
+from preact_nav_core.files import replacing, writing
 from preact_nav_core.geometry import Pose
 from preact_nav_core.harness.records import PREVIEW_FRAMES, ROLLOUT_FRAMES
 from preact_nav_core.pictures import decode, jpeg, shrink
-from preact_nav_core.recordings.write_errors import writing
 from preact_nav_core.report.episodes import EpisodeEntry, find_episodes
 from preact_nav_core.report.overlay import CELL_COLOURS, PALETTE
 from preact_nav_core.report.sketch import PADDING_EM, ROW_EM, Sketch

@@ -10,8 +10,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from preact_nav_core import geometry
 from preact_nav_core.errors import PreactError
-from preact_nav_core.files import replacing
-from preact_nav_core.recordings.write_errors import writing
+from preact_nav_core.files import replacing, writing
 from preact_nav_core.report.endings import Told
 from preact_nav_core.report.episodes import EpisodeEntry
 from preact_nav_core.report.overlay import camera_overlay, plan_overlay, predicted_frames

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from preact_nav_core.errors import PreactError
-from preact_nav_core.files import replacing
-from preact_nav_core.recordings.write_errors import writing
+from preact_nav_core.files import replacing, writing
 from preact_nav_core.report.page import write_report
 from preact_nav_core.report.sinks import Sink, Sinks
 from preact_nav_core.runs.folder import (

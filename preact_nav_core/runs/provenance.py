@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 from preact_nav_core import __version__
+from preact_nav_core.hub import cached_commit
 from preact_nav_core.runs.folder import FORMAT_VERSION
 from preact_nav_core.runs.records import Json, ModelRecord, RunInfo
 from preact_nav_core.runs.snapshots import plain
@@ -57,10 +58,4 @@ def _version(name: str) -> str | None:
     if path.is_file():
         with path.open("rb") as file:
             return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
-    with suppress(ImportError, ValueError):  # no models extra, or not a hub name
-        from huggingface_hub import try_to_load_from_cache
-
-        for config in ("config.json", "model_index.json"):
-            if isinstance(cached := try_to_load_from_cache(name, config), str):
-                return Path(cached).parent.name
-    return None
+    return cached_commit(name)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema, from_json
 
+from preact_nav_core.text import without_repeats
 from preact_nav_core.vlm.protocol import ChatError
 
 # About 15 words. The bound stops a model that would ramble to the token limit; a longer reply is still read.
@@ -42,7 +43,7 @@ def parse[Model: BaseModel](text: str, model: type[Model]) -> Model:
         body = re.sub(r"(?i)^json", "", pieces[1])
     try:
         # pydantic alone would read NaN, and the last of two verdicts.
-        json.loads(body, parse_float=_finite, parse_constant=_finite, object_pairs_hook=_distinct)
+        json.loads(body, parse_float=_finite, parse_constant=_finite, object_pairs_hook=without_repeats)
         return model.model_validate_json(body, strict=True)
     except ValidationError as error:
         first = error.errors()[0]
@@ -65,8 +66,3 @@ def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text} is not a finite number")
     return number
-
-
-def _distinct(pairs: list[tuple[str, object]]) -> None:
-    if len(dict(pairs)) < len(pairs):
-        raise ValueError("a field is given twice")

@@ -31,8 +31,9 @@ from preact_nav_ros.brake import LAST_WORDS_S, Brake
 from preact_nav_ros.lockstep import ExactFrames, LockstepWorld
 from preact_nav_ros.managed import HEARTBEAT_S, OK, WARN, Health, ManagedNode, linger
 from preact_nav_ros.mission import Mission, new_episode_id, result_of
+from preact_nav_ros.peer import Peer
 from preact_nav_ros.places import Places, goal_from
-from preact_nav_ros.remote import Peer, RemotePolicy, RemoteSandbox
+from preact_nav_ros.remote import RemotePolicy, RemoteSandbox
 from preact_nav_ros.sensors import Packet, Sensors
 from preact_nav_ros.topics import HISTORY, LATEST, STATE, advertise, subscribe
 from preact_nav_ros.world import GoalWorld, Links, RobotWorld

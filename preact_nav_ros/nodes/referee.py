@@ -27,7 +27,7 @@ from preact_nav_ros import gazebo
 from preact_nav_ros.client import goal_request
 from preact_nav_ros.managed import ManagedNode, linger
 from preact_nav_ros.mission import new_episode_id
-from preact_nav_ros.remote import Peer
+from preact_nav_ros.peer import Peer
 from preact_nav_ros.topics import BEST_EFFORT, SENSOR, STATE, advertise, subscribe
 
 Waits = Iterator[None]

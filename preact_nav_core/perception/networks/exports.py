@@ -11,11 +11,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from preact_nav_core.errors import PreactError, needs_extra
+from preact_nav_core.errors import PreactError
+from preact_nav_core.files import flush_to_disk
+from preact_nav_core.hub import cached_commit
 from preact_nav_core.perception.networks.runtime import Role, assets_folder
-
-with needs_extra("models"):
-    import huggingface_hub
 
 FAILURE = "failure.txt"
 _UNUSED_S = 30 * 86_400  # until then, another install may share the cache
@@ -25,19 +24,20 @@ _SOURCES = ("definitions.py", "eight_bits.py", "export.py", "rewrites.py", "toke
 def export_of(role: Role, name: str) -> Path:
     """Its folder. Raises OSError if there is none and none can be written."""
     home = assets_folder() / f"{role}-{_digest(str(Path(name).resolve()) if Path(name).is_dir() else name)}"
-    if not (home / _version(name)).is_dir():
+    folder = home / _version(name)
+    if not folder.is_dir():
         home.mkdir(parents=True, exist_ok=True)
         with (home / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)  # another node may be at it
-            if not (home / _version(name)).is_dir():
-                _make(role, name, home)
-    folder = home / _version(name)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            folder = home / _version(name)  # another node may have fetched and exported it meanwhile
+            if not folder.is_dir():
+                folder = _make(role, name, home)
     with suppress(OSError):  # a robot's disk may be read-only
         os.utime(folder)
     return folder
 
 
-def _make(role: Role, name: str, home: Path) -> None:
+def _make(role: Role, name: str, home: Path) -> Path:
     print(f"Preparing {name} for this computer's CPU. It is done once, and takes about a minute.", file=sys.stderr)
     for other in home.glob("*/"):
         if time.time() - other.stat().st_mtime > _UNUSED_S:
@@ -51,9 +51,8 @@ def _make(role: Role, name: str, home: Path) -> None:
             failure = folder / FAILURE
             raise PreactError(failure.read_text() if failure.exists() else not_exported(name, f"exit status {status}"))
         for path in folder.iterdir():  # or a power cut could leave a whole folder of broken files
-            with path.open("rb") as file:
-                os.fsync(file.fileno())
-        folder.rename(home / _version(name))  # only now is a model from the hub sure to be here
+            flush_to_disk(path)
+        return folder.rename(home / _version(name))  # only now is a model from the hub sure to be here
 
 
 def not_exported(name: str, cause: str) -> str:
@@ -61,13 +60,11 @@ def not_exported(name: str, cause: str) -> str:
 
 
 def _version(name: str) -> str:
-    files: object = None
+    files: object
     if Path(name).is_dir():
         files = sorted((each.name, each.stat().st_size, each.stat().st_mtime_ns) for each in Path(name).iterdir())
     else:
-        with suppress(ValueError):  # the export says what is wrong with the name
-            config = huggingface_hub.try_to_load_from_cache(name, "config.json")
-            files = Path(config).parent.name if isinstance(config, str) else None  # its commit
+        files = cached_commit(name)
     return _digest(repr((files, [Path(__file__).with_name(each).read_text() for each in _SOURCES])))
 
 

@@ -8,7 +8,7 @@ from preact_nav_core.benchmark.analysis import Analysis
 from preact_nav_core.benchmark.comparison import NamedRun, swept_setting
 from preact_nav_core.benchmark.tally import Tally
 from preact_nav_core.errors import PreactError
-from preact_nav_core.recordings.write_errors import writing
+from preact_nav_core.files import writing
 from preact_nav_core.report.benchmark import costs, page, plots, scores
 from preact_nav_core.report.benchmark.files import Summary
 from preact_nav_core.report.benchmark.table import Table
@@ -23,7 +23,7 @@ def write_comparison(runs: Sequence[NamedRun], analysis: Analysis, folder: Path)
     notices, from_decisions = _from_decisions(runs)
     main = [scores.means(analysis), scores.what_differs(runs), scores.differences(analysis)]
     main += [scores.by_family(analysis), page.outcomes(analysis), *from_decisions]
-    more = [scores.by_group(analysis, partition) for partition in ("route", "length", "turning")]
+    more = scores.by_groups(analysis)
     main, more = ([table for table in tables if table.rows] for tables in (main, more))
     figures = plots.comparison_figures(analysis, runs, swept_setting(runs))
     summary = Summary([page.CAVEAT, *notices], main, more, figures)
@@ -43,7 +43,7 @@ def _from_decisions(runs: Sequence[NamedRun]) -> tuple[list[str], list[Table]]:
         if run.folder is None:
             continue
         tally = Tally(run.folder.decisions(), ((result.id, result.method) for result in run.results))
-        own = page.notices_of(run.folder, Analysis(run.results, by_group=False), tally)
+        own = page.notices_of(run.folder, run.results, tally)
         notices += [f"{run.name}: {notice}" for notice in own]
         for table in (costs.changes(tally, run.methods), costs.effort(tally, run.methods)):
             earlier = tables[table.name].rows if table.name in tables else []

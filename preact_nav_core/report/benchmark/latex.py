@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from preact_nav_core.report.benchmark.table import Table
+from preact_nav_core.text import printable
 
 _PREAMBLE = r"% Needs \usepackage{booktabs,graphicx}"
 _AT_MOST_A_LINE = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
@@ -61,5 +62,4 @@ def _row(cells: Sequence[str], is_text: Sequence[bool]) -> str:
 
 def _escaped(text: str) -> str:
     """Names come from users' files: they must not become commands, or ligatures such as a dash."""
-    printable = "".join(character if character.isprintable() else " " for character in text)
-    return re.sub(r"([-',])(?=\1)", r"\1{}", printable.translate(_SPELLINGS))
+    return re.sub(r"([-',])(?=\1)", r"\1{}", printable(text).translate(_SPELLINGS))

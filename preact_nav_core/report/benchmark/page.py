@@ -1,11 +1,12 @@
 """Puts a benchmark's tables and figures together."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from preact_nav_core.benchmark.analysis import Analysis
-from preact_nav_core.benchmark.methods import METHODS
+from preact_nav_core.benchmark.methods import METHODS, in_order
 from preact_nav_core.benchmark.metrics import Scores
 from preact_nav_core.benchmark.results import Result
 from preact_nav_core.benchmark.tally import Tally
@@ -36,10 +37,10 @@ def build(run: Run, links: Mapping[EpisodeKey, str], folder: Path) -> str:
     main += [costs.changes(tally, methods)]
     main += [costs.effort(tally, methods), _world(lines, methods), outcomes(analysis)]
     main += [costs.probes(tally, {result.id: result.source for result in results})]
-    more = [scores.by_group(analysis, partition) for partition in ("route", "length", "turning")]
+    more = scores.by_groups(analysis)
     more += [*costs.latencies(tally, methods), costs.feedback(tally, methods), _about(run, methods)]
     main, more = ([table for table in tables if table.rows] for tables in (main, more))
-    summary = Summary([CAVEAT, *notices_of(run, analysis, tally)], main, more, plots.figures(analysis))
+    summary = Summary([CAVEAT, *notices_of(run, results, tally)], main, more, plots.figures(analysis))
 
     folder.mkdir(exist_ok=True)
     summary.write(folder)
@@ -58,15 +59,16 @@ def build(run: Run, links: Mapping[EpisodeKey, str], folder: Path) -> str:
     )
 
 
-def notices_of(run: Run, analysis: Analysis, tally: Tally) -> list[str]:
+def notices_of(run: Run, results: Sequence[Result], tally: Tally) -> list[str]:
     notices = []
+    finished = Counter(result.method for result in results)
     planned = run.info["about"].get("episodes", 0)
-    if any(counts.total() < planned for counts in analysis.outcomes.values()):
+    if any(count < planned for count in finished.values()):
         notices.append(f"The run is unfinished: the suite has {planned} episodes. Repeat its command to resume.")
     return notices + [
         f"The VLM was late or dead at {unanswered:.0f} calls of {method}, which affects its scores. "
         "Add --retry-errors to run those episodes again."
-        for method in analysis.methods
+        for method in in_order(set(finished))
         if method != "silent_vlm" and (unanswered := tally.totals(method)["unanswered_calls"])
     ]
 

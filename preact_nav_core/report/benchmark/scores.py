@@ -78,7 +78,11 @@ def differences(analysis: Analysis) -> Table:
     return Table("differences", "Paired differences", note, ["Method", "Minus", "Pairs", *METRICS.values()], rows)
 
 
-def by_group(analysis: Analysis, partition: str) -> Table:
+def by_groups(analysis: Analysis) -> list[Table]:
+    return [_by_group(analysis, partition) for partition in ("route", "length", "turning")]
+
+
+def _by_group(analysis: Analysis, partition: str) -> Table:
     title, column = {
         "route": ("Gains on short, long, straight and turning routes", "Routes"),
         "length": ("Gains by route length", "Length (m)"),

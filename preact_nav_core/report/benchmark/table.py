@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from preact_nav_core.benchmark.statistics import Estimate
+from preact_nav_core.text import printable
 
 TableCell = str | int | float | Estimate
 
@@ -64,8 +65,7 @@ def _number(value: float, digits: int) -> str:
 
 def inert(text: str) -> str:
     """Names come from users' files: they must not become markup, links or terminal codes."""
-    printable = "".join(character if character.isprintable() else " " for character in text)
-    return re.sub(r"[\\|<>*`]|\](?=[(\[])", r"\\\g<0>", printable)
+    return re.sub(r"[\\|<>*`]|\](?=[(\[])", r"\\\g<0>", printable(text))
 
 
 def _spreadsheet_value(value: str | float) -> str | float:

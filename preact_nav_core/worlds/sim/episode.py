@@ -10,6 +10,7 @@ from preact_nav_core.harness.records import Decision
 from preact_nav_core.harness.release import Use
 from preact_nav_core.observation import Goal
 from preact_nav_core.runs import EpisodeSnapshot, TopDown, episode_snapshot
+from preact_nav_core.runs.false_stops import false_stop
 from preact_nav_core.settings import Settings
 from preact_nav_core.worlds.sim.simulator import Simulator
 from preact_nav_core.worlds.sim.stock import House
@@ -66,8 +67,11 @@ class SimResult:
 
     @property
     def success(self) -> bool:
-        is_absent = self.simulator.scenario.is_absent and "text" in self.goal.kinds
-        return self.ending.outcome == "not_found" if is_absent else self.arrived
+        return self.ending.outcome == "not_found" if self._is_absent else self.arrived
+
+    @property
+    def _is_absent(self) -> bool:
+        return self.simulator.scenario.is_absent and "text" in self.goal.kinds
 
     @property
     def unscored_verdict(self) -> str:
@@ -90,13 +94,11 @@ class SimResult:
     def verdict(self) -> str:
         if self.arrived:
             return f"Arrived: stopped {self.distance_m:.1f} m from the goal."
-        if self.simulator.scenario.is_absent and "text" in self.goal.kinds:
+        if self._is_absent:
             return f"The town has no such place. {self._whereabouts}"
-        why = self.ending.reason
         if self.ending.outcome == "stopped":
-            is_there = self.distance_m <= SUCCESS_RADIUS_M
-            why = "The robot left out a stop." if is_there else "The robot stopped at the wrong place."
-        return f"Did not arrive: ended {self.distance_m:.1f} m from the goal. {why}"
+            return f"Did not arrive. {false_stop(self.distance_m, is_absent=False).detail}"
+        return f"Did not arrive: ended {self.distance_m:.1f} m from the goal. {self.ending.reason}"
 
     def snapshot(self, method: str, *, scored: bool = True) -> EpisodeSnapshot:
         """An episode that followed other words than the seed's is not `scored`: it has no reference route."""
