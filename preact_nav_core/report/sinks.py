@@ -11,6 +11,7 @@ from preact_nav_core.report.episodes import find_episodes
 from preact_nav_core.report.views import TOPICS, VIEW_TOPICS, ViewMessage, Views
 from preact_nav_core.runs.folder import Run
 from preact_nav_core.runs.snapshots import DecisionSnapshot, EpisodeSnapshot
+from preact_nav_core.settings.load import PROFILES_DIR
 
 if TYPE_CHECKING:
     from preact_nav_core.report.live import OnGoal
@@ -32,6 +33,7 @@ class Sinks:
                 stack.callback(server.close)
                 self._sinks.append(server.send)
                 print(f"Live views: in Foxglove, open a connection to {server.url}", file=sys.stderr)
+                print(f"Its layout: {(PROFILES_DIR / 'preact_nav.foxglove.json').resolve()}", file=sys.stderr)
                 if on_goal:
                     print("Warning: any program or web page on this computer can send a goal there.", file=sys.stderr)
             if bag:
