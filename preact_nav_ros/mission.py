@@ -73,7 +73,8 @@ class Mission:
         record = snapshot(decision, self.episode, self.method)
         record.line["odom_frame"], record.line["dropped"] = odom, dropped
         self._note_given(record.line["goal"])
-        context, self._understood = decision.context, record.line.get("understood", self._understood)
+        context = decision.context
+        self._understood = record.line.get("understood") or self._understood  # a named spot has no Instruction
         self._confidence, self._picture = float(decision.stop_score), decision.goal_picture
         self._summary, self._subgoal = headline(record.line), context.subgoal.objective if context.subgoal else ""
         self.decisions, self.time_to_act_s = self.decisions + 1, decision.time_to_act_s

@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import pytest
+from run_builders import decision
 
 from preact_nav_core.geometry import Pose
 from preact_nav_core.harness.episode import Ending
@@ -16,3 +17,11 @@ def test_a_jump_of_the_odometry_is_no_travel(jumped):
         mission.add_pose(pose)
     assert mission.feedback("").distance_travelled_m == 1
     assert mission.record(Ending("error", "It jumped.")).line["path_m"] == [[0, 0], [0.5, 0], [1, 0]]
+
+
+def test_the_feedback_names_a_spot_all_the_way():
+    destination = SimpleNamespace(goal=Goal(position_m=(5.0, 0.0)), record=None)
+    request, world = SimpleNamespace(method="full", max_decisions=9), SimpleNamespace(dropped=False)
+    mission = Mission("trip", request, destination, world, None, "dock")
+    mission.add_decision(decision(), "odom")
+    assert mission.feedback("").understood == 'Go back to the spot "dock".'
