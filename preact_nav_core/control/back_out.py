@@ -42,7 +42,7 @@ class BackOut:
     def blocked(self, run: FreeRun, costmap: LocalCostmap, pose: Pose, now_s: float) -> None:
         """Call it whenever the guard holds the robot. It starts to back out if a second look could change that."""
         self._blocked_since_s = min(self._blocked_since_s, now_s)
-        hazard_m = run.hazard_m
+        hazard_m = None if run.hazard == "moving_obstacle" else run.hazard_m  # waiting clears that
         if hazard_m is None or now_s - self._blocked_since_s < _WAIT_S or self._was_looked_at(hazard_m, now_s):
             return
         path_m = np.array([pose.position_m, *reversed(self._trail_m)])

@@ -28,6 +28,8 @@ _FIRST_STEP_S, _LONGEST_STEP_S = 0.05, 0.2
 _LOOKAHEAD_S = 0.9
 _START_TURN_RAD, _END_TURN_RAD, _FACING_RAD = 0.8, 0.15, 0.04
 _TURN_GAIN_PER_S = 3.0
+# Among people. By trial on development towns.
+_WARY_START_TURN_RAD, _WARY_CURVE_RADPS = 0.3, 0.25
 _SLOWEST_MPS = 0.04  # less than this from the guard is a stop
 _HOLDS_KEPT, _HOLD_KEPT_S, _SAME_HOLD_M = 8, 30.0, 0.2
 _SIDESTEPS_M = (0.06, -0.06, 0.12, -0.12)
@@ -160,7 +162,11 @@ class Driver:
         lookahead_m = max(self._limits.lookahead_m, _LOOKAHEAD_S * self._last.linear_mps)
         ahead_m = path.ahead(pose, lookahead_m, self._guard.horizon_m)
         left_rad = -math.atan2(*ahead_m[0])
-        self._turning = abs(left_rad) > (_END_TURN_RAD if self._turning else _START_TURN_RAD)
+        # The inside of a tight curve is never in a camera's view, and somebody may have come up there.
+        is_wary = self._guard.costmap.walkers.are_around(now_s)
+        can_look_first = is_wary and self._settings.robot.outline.is_round
+        start_turn_rad = _WARY_START_TURN_RAD if can_look_first else _START_TURN_RAD
+        self._turning = abs(left_rad) > (_END_TURN_RAD if self._turning else start_turn_rad)
         if self._turning:
             return self._turn(left_rad, "path_done", pose, now_s, step_s)
 
@@ -180,11 +186,17 @@ class Driver:
         wanted_mps = min(
             self._top_mps,
             self._lowered_mps,
-            0.8 * self._limits.max_turn_rate_radps / max(abs(curvature), 1e-6),
+            self._curve_speed_mps(curvature, is_wary=is_wary),
             math.sqrt(self._limits.max_acceleration_mps2 * path.remaining_m),  # brakes at half the limit
         )
         linear_mps = min(self._towards_speed(wanted_mps, step_s), allowed_mps)
         return Command(linear_mps, self._towards_turn_rate(linear_mps * curvature, step_s))
+
+    def _curve_speed_mps(self, curvature: float, *, is_wary: bool) -> float:
+        radius_m = 1 / max(abs(curvature), 1e-6)
+        usual_mps = 0.8 * self._limits.max_turn_rate_radps * radius_m
+        wary_mps = max(_WARY_CURVE_RADPS * radius_m, self._settings.guard.crawl_speed_mps)
+        return min(usual_mps, wary_mps) if is_wary else usual_mps
 
     def _note_hold(self, run: FreeRun, now_s: float) -> None:
         if run.hazard_m is None or run.hazard == "moving_obstacle":

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from preact_nav_core.control.obstacles import Obstacles
+from preact_nav_core.control.walkers import Walkers
 from preact_nav_core.geometry import Floats, Mask, Pose
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_centres_m, cell_ranges_m
 from preact_nav_core.geometry.rolling_grid import RollingGrid
@@ -40,6 +41,7 @@ class LocalCostmap:
         self._reach_m, self._radius_m = reach_m, settings.robot.outline.radius_m
         self._memory_s = guard.camera_memory_s if guard.range_source == "camera" else guard.memory_s
         self._obstacles = Obstacles(reach_m)
+        self.walkers = Walkers()
         self._ground = RollingGrid(reach_m, holes_in_a_row=_HOLES_IN_A_ROW)
         self._lately_bare = RollingGrid(reach_m)
         self._latest = FreeSpace.unknown(reach_m, Pose(), -math.inf)
@@ -50,6 +52,7 @@ class LocalCostmap:
 
     def add(self, view: RangeView) -> None:
         self.add_obstacles(view)
+        self.walkers.see(view)
         self._latest, self.too_close = view.space, view.too_close
 
         space = self._on_odometry_grid(self._ground.without_doubts(view.space, view.doubtful))
@@ -68,7 +71,7 @@ class LocalCostmap:
         obstacles_m = self._obstacles.places_m
         return Hazards(
             obstacles_m=obstacles_m,
-            moving_m=obstacles_m[self._was_bare(obstacles_m, now_s)],
+            moving_m=np.vstack([obstacles_m[self._was_bare(obstacles_m, now_s)], self.walkers.places_m(now_s)]),
             drops_m=points_m[ground == Cell.DROP],
             no_return_m=points_m[ground == Cell.NO_RETURN],
             unseen_m=points_m[ground == Cell.UNKNOWN],

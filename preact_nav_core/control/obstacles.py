@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from preact_nav_core.geometry import Floats, Mask, Pose, ranges_of
+from preact_nav_core.geometry import Floats, Mask, ranges_of
 from preact_nav_core.geometry.free_space import CELL_M, Cell
 from preact_nav_core.perception.ranges import RangeView
 
@@ -38,9 +38,9 @@ class Obstacles:
         # Perception takes time, so its free space may be older than what the pictures since have shown.
         kept = near & ~(gone & (self._stamps_s <= view.space.stamp_s))
 
-        points_m = np.vstack([_in_odometry(new_m, pose), self._points_m[kept]])
+        points_m = np.vstack([view.in_odometry(new_m), self._points_m[kept]])
         new_tops_m = _tops_of(new_m, has_just_come) if view.tops_m is None else view.tops_m
-        tops_m = np.vstack([_in_odometry(new_tops_m, pose), self._tops_m[kept]])
+        tops_m = np.vstack([view.in_odometry(new_tops_m), self._tops_m[kept]])
         seen_from_m = np.concatenate([ranges_of(new_m), self._seen_from_m[kept]])
         stamps_s = np.concatenate([np.full(len(new_m), view.space.stamp_s), self._stamps_s[kept]])
 
@@ -61,17 +61,12 @@ class Obstacles:
         return np.asarray(view.space.at(hidden_m) == Cell.FREE)
 
     def _seen_empty(self, points_m: Floats, view: RangeView) -> Mask:
-        places_m = view.space.pose.to_local(points_m[:, :2])
-        heights_m = points_m[:, 2]
-        empty = (view.space.at(places_m) == Cell.FREE) & (heights_m < _LOW_M)
-        if view.sight is None or not len(points_m):
+        is_on_free_ground = view.space.at(view.space.pose.to_local(points_m[:, :2])) == Cell.FREE
+        empty = is_on_free_ground & (points_m[:, 2] < _LOW_M)
+        if view.sight is None:
             return np.asarray(empty)
         trusted_from_m = np.minimum(self._seen_from_m - _NO_NEARER_M, _LONGEST_BLIND_RANGE_M)
-        return np.asarray(empty | view.sight.passes(np.column_stack([places_m, heights_m]), trusted_from_m))
-
-
-def _in_odometry(local_m: Floats, pose: Pose) -> Floats:
-    return np.column_stack([pose.to_world(local_m[:, :2]), local_m[:, 2]])
+        return np.asarray(empty | view.shows_empty(points_m, trusted_from_m))
 
 
 def _tops_of(points_m: Floats, has_just_come: Mask) -> Floats:

@@ -82,16 +82,9 @@ def _blobs(view: RangeView, other: RangeView) -> list[_Blob]:
         face_m = local_m[:, :2].mean(axis=0)
         away = face_m / max(float(np.linalg.norm(face_m)), CELL_M)
         radius_m = float(np.clip((np.ptp(local_m[:, :2] @ [away[1], -away[0]]) + CELL_M) / 2, *_RADIUS_M))
-        is_gone = _share_seen_empty(pose.to_world(local_m[:, :2]), local_m[:, 2], other) >= _SEEN_EMPTY_SHARE
+        is_gone = bool(other.shows_empty(view.in_odometry(local_m)).mean() >= _SEEN_EMPTY_SHARE)
         blobs.append(_Blob(pose.to_world(face_m), radius_m, is_gone))
     return blobs
-
-
-def _share_seen_empty(places_m: Floats, heights_m: Floats, view: RangeView) -> float:
-    local_m = view.space.pose.to_local(places_m)
-    if view.sight is None:
-        return float(np.mean(view.space.at(local_m) == Cell.FREE))
-    return float(view.sight.passes(np.column_stack([local_m, heights_m]), np.zeros(len(local_m))).mean())
 
 
 def _is_out_of_sight(track: Mover, seen: list[Mover], now: RangeView) -> bool:

@@ -46,6 +46,17 @@ class RangeView:
         places_m = (np.column_stack([columns, rows]) - space.size // 2) * CELL_M
         return cls(space, np.column_stack([places_m, np.zeros(len(rows))]))
 
+    def in_odometry(self, local_m: Floats) -> Floats:
+        """The points keep their heights."""
+        return np.column_stack([self.space.pose.to_world(local_m[:, :2]), local_m[:, 2]])
+
+    def shows_empty(self, points_m: Floats, trusted_from_m: Floats | float = 0.0) -> Mask:
+        """Whether it looks through these points, given as odometry (x, y) and height. See `Sight.passes`."""
+        places_m = self.space.pose.to_local(points_m[:, :2])
+        if self.sight is None or not len(points_m):
+            return np.asarray(self.space.at(places_m) == Cell.FREE)
+        return self.sight.passes(np.column_stack([places_m, points_m[:, 2]]), trusted_from_m)
+
 
 def view_of(ranges: Ranges, robot: RobotSettings, pose: Pose, stamp_s: float, reach_m: float) -> RangeView:
     space = FreeSpace.unknown(reach_m, pose, stamp_s)

@@ -26,7 +26,7 @@ class Sight:
         self._reached = np.asarray(cv2.erode(reached.astype(np.float32), _NEIGHBOURS), np.float32)
         self._has_reading = has_reading | (not image.is_dense)
 
-    def passes(self, points_m: Floats, trusted_from_m: Floats) -> Mask:
+    def passes(self, points_m: Floats, trusted_from_m: Floats | float) -> Mask:
         """Nearer than `trusted_from_m`, a ray without a reading may have met something too close to measure."""
         in_body_m = points_m.copy()
         in_body_m[:, 2] += self._plane.height_m(points_m)

@@ -223,6 +223,36 @@ def test_goes_on_when_someone_who_stood_in_the_way_has_left(velocity_mps):
     assert stage.run(15) == "path_done"
 
 
+@pytest.mark.parametrize("aside_m", [0.54, -0.54])
+def test_waits_for_someone_who_has_stopped_just_outside_the_view(aside_m):
+    stage = Stage(person := Post(4.0, aside_m, radius_m=0.13, velocity_mps=(-1.2, 0)))
+    stage.driver.follow(AHEAD, 0.0)
+    while person.x_m - stage.pose.x_m > 0.3:
+        stage.run(0.2)
+    person.velocity_mps, stopped_at_m = (0, 0), stage.pose.x_m
+    stage.run(2)
+    assert stage.pose.x_m - stopped_at_m < 0.05
+    assert stage.run(20) == "path_done"
+
+
+@pytest.mark.parametrize("left", [1, -1])
+@pytest.mark.parametrize("curvature_per_m", [1.1, 1.5])
+def test_among_people_it_does_not_curve_into_someone_who_has_come_up_beside_it(left, curvature_per_m):
+    stage = Stage(guard__crawl_speed_mps=0.15)
+    stage.run(7, 2 * AHEAD)
+    stage.posts = [Post(stage.pose.x_m + 2.6, 1.2, velocity_mps=(0, -1.2))]
+    stage.run(4)
+    stage.posts = [Post(*stage.pose.to_world([-0.66 * left, 0.13]))]  # 12 cm from the robot, and out of its view
+    stage.run(4, stage.pose.position_m + curve(left * curvature_per_m, left * curvature_per_m))
+    assert stage.least_gap_m > 0.03
+
+
+def test_things_that_stand_do_not_slow_it_on_a_curve():
+    stage = Stage(Post(2.2, -0.4, radius_m=0.04), Post(1.0, 2.2), Post(3.2, 1.0))
+    assert stage.run(20, curve(1.0, -1.0)) == "path_done"
+    assert min(each.linear_mps for each in stage.commands[40:100]) > 0.4
+
+
 @pytest.mark.parametrize("post", [Post(0.56, 0), Post(0, 0.56), Post(0.2, -0.54)], ids=str)
 def test_drives_away_from_inside_its_margin(post):
     stage = Stage(post, sensor="open")

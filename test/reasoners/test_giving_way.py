@@ -49,13 +49,13 @@ def decisions(mover, half_m=3.0, sandbox=Reprojection, count=1):
 def test_previews_spare_the_guard_a_stop_for_someone_who_walks_at_the_robot():
     stops = []
     for previews in (False, True):
-        settings = EMPTY_TOWN.changed({"harness.sandbox": previews})
+        settings = EMPTY_TOWN.changed({"harness.sandbox": previews, "guard.crawl_speed_mps": 0.5})
         with closing(world_with_walker((0.0, 7.0), (0.0, -0.8), settings)) as world:
             world.observe()
             world.observe()
             assert navigate(world, harness(Perceiver(settings), settings=settings), 20, id).outcome == "stopped"
             stops.append(world.guard_stops.for_people)
-    assert stops == [1, 0]
+    assert stops[0] > stops[1] == 0
 
 
 def test_it_goes_round_where_there_is_room():
