@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from preact_nav_core.language import Instruction, NotUnderstoodError, Step, Thing, echo, echo_step, echo_thing
-from preact_nav_core.language.steps import LAST
+from preact_nav_core.language.scenery import distinct_thing
+from preact_nav_core.language.steps import LAST, Relation
 from preact_nav_core.planning.legs import landmark_of
 
-# Too large to have one place.
-_BACKDROPS = ("building", "wall", "house", "tower", "facade", "fence", "courtyard", "plaza", "garden", "lawn", "path")
 _SHAPES = re.compile(r"round|rotary|circle|fork|split|\b[ty]\b")
 _ALONG = ("before", "after")
 _ADVICE = "Name the place by its looks, its side or a neighbour, or give its position."
@@ -65,17 +64,23 @@ def _with_its_neighbours_side(thing: Thing) -> Thing:
 
 
 def _without_scenery(thing: Thing) -> tuple[Thing, list[str]]:
-    """The sides in a view are those of someone who has arrived already."""
+    """The sides in a view are those of someone who has arrived already, and a neighbour must be found to stop."""
     scenery = [f"on the {thing.side}"] if thing.side else []
     kept = []
     for relation in thing.relations:
-        if all(other.kind.rpartition(" ")[2] in _BACKDROPS for other in relation.others):
-            scenery += [echo_thing(other) for other in relation.others]
-        else:
-            scenery += [f"where {other.words} is" for other in relation.others if other.relations]
-            kept.append(
-                replace(relation, others=tuple(replace(each, side=None, relations=()) for each in relation.others))
-            )
+        neighbours = []
+        for other in relation.others:
+            neighbour = None if other.is_junction and _is_special(other) else distinct_thing(other)
+            if neighbour is not other:
+                scenery.append(echo_thing(replace(other, relations=())))
+            if any(each.words not in other.words for placed in other.relations for each in placed.others):
+                scenery.append(f"where {other.words} is")
+            if neighbour:
+                neighbours.append(replace(neighbour, side=None, across_street=None, relations=()))
+        if len(neighbours) == len(relation.others):
+            kept.append(replace(relation, others=tuple(neighbours)))
+        elif neighbours and not relation.negated:  # what is between a wall and a tree is by the tree
+            kept.append(Relation("next_to", tuple(neighbours)))
     return replace(thing, side=None, relations=tuple(kept)), scenery
 
 

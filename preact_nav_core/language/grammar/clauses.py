@@ -23,6 +23,7 @@ from preact_nav_core.language.grammar.stops import IN_ORDER, Stops
 from preact_nav_core.language.grammar.things import ThingReader
 from preact_nav_core.language.grammar.tokens import NAME, Token, tokenize
 from preact_nav_core.language.grammar.turns import read_turn
+from preact_nav_core.language.grammar.views import read_view
 from preact_nav_core.language.grammar.words import FOREIGN, GRAMMAR_WORDS
 from preact_nav_core.language.refusal import PLAIN_ADVICE, NotUnderstoodError
 from preact_nav_core.language.steps import Instruction, Relation, Step, Thing
@@ -43,9 +44,14 @@ def read_english(text: str) -> Instruction:
     tokens = tokenize(text)
     _check_language(tokens)
     tokens = in_plain_words(tokens)
+    view = read_view(text, tokens)
+    if view and not view.is_plain:
+        return view.instruction
     try:
         return _Reading(text, Cursor(tokens)).instruction()
     except NotUnderstoodError:
+        if view:
+            return view.instruction
         if instruction := _read_loosely(text, tokens):
             return instruction
         raise

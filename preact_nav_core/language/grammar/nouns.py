@@ -33,7 +33,7 @@ _NEW_PHRASE = (
     f"(?:saying|reading) §|set (?:between|back)|{NUMBER} (?:doors|houses|shops|stores|buildings) "
     "(?:down|up|along|from|away|past|after)"
 )
-_TIME = rf"\d+(?::\d\d)? ?[ap]m|\d+:\d\d|(?:{NUMBER}|an?|a few) (?:seconds|minutes?|hours?|o'clock)|noon|midnight"
+TIME = rf"\d+(?::\d\d)? ?[ap]m|\d+:\d\d|(?:{NUMBER}|an?|a few) (?:seconds|minutes?|hours?|o'clock)|noon|midnight"
 # The noun is left out in "at the third turn left", and "go through one more".
 _AFTER_A_COUNT = "(?:[.,]|and|then|on|at|with|where|which|there|you|turn|go|take|make|stop|before|passing|in front)"
 _ORDER_AFTER_A_COUNT = f"stop (?:{DEGREE}|{DISTANCE}|at|in front|next to)|(?:take|make|hang) an?|turn (?:left|right)"
@@ -87,7 +87,7 @@ def _more_of_them(cursor: Cursor) -> Thing | None:
 
 
 def _noun(cursor: Cursor) -> Thing | None:
-    if cursor.sees(f"{DISTANCE}|{_TIME}"):
+    if cursor.sees(f"{DISTANCE}|{TIME}"):
         return None
     owner = cursor.take(_OWNER)
     article = "" if owner else cursor.take("|".join(w.ARTICLES))

@@ -85,3 +85,14 @@ def _is_slip(typed: str, meant: str) -> bool:
     if len(typed) > len(meant):
         return len(typed) >= 6 or re.sub(r"(.)\1", r"\1", typed) == meant
     return len(typed) >= 7
+
+
+def verb_share(stem: str) -> float:
+    """How many times commoner a word is with -ed or -ing than with -s: large for "wait", and small for "cone"."""
+    dictionary = _dictionary()
+    roots = {stem, stem.removesuffix("e")}
+    if re.search("(?<![aeiou])[aeiou][^aeiouwxy]$", stem):  # "stop" doubles its last letter, and "open" does not
+        roots = {stem + stem[-1], *([stem] if len(stem) > 4 else [])}
+    forms = {root + ending for root in roots for ending in ("ed", "ing")} | {re.sub("y$", "i", stem) + "ed"}
+    with_s = {f"{stem}s", re.sub("y$", "i", stem) + "es"}
+    return float(sum(dictionary[each] for each in forms) / (1 + max(dictionary[each] for each in with_s)))

@@ -27,7 +27,7 @@ _IS_THERE = f"(?:is|are|may be|will be|should be)(?: {POSTURE})?(?: now)?|starts
 # "Has stopped" is no feature, and "has painted shutters" is one.
 _HAS = either(r"""
     where there (?:is|are|(?:will|should) be); where you (?:will |should |can )?see; with; (?:has )?got
-    (?:has|have)(?! (?:been|some|broken down|\w+[^e]ed(?! [a-z]+s )) ); having; featuring
+    (?:has|have)(?! (?:been|some|broken down|\w+[^e]ed(?! [a-z]+s )) ); having; featuring; features(?= an? )
     wears; wearing; carrying; holding; dressed in
 """)
 _ON_IT = either(f"""
@@ -142,7 +142,7 @@ class ThingReader:
             return related(replace(thing, words=words), *(Relation("next_to", (each,)) for each in features))
         cursor.take(_ON_IT)
         attribute = cursor.words_since(start)
-        if lead in ("has", "have", "having", "featuring", "got", "has got"):
+        if lead in ("has", "have", "having", "featuring", "features", "got", "has got"):
             attribute = attribute.replace(lead, "with", 1)
         return with_attribute(thing, attribute, in_words=in_words)
 

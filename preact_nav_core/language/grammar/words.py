@@ -96,6 +96,27 @@ WAYS_IN = words("door doors entrance entry exit gate window steps stairs ramp lo
 # Where the robot is put down. It names no landmark.
 ROOM = words("space spot place room somewhere shade")
 OPEN_GROUND = words("lot garage grass lawn yard area driveway bay")
+# These have no outline that a detector could find.
+AREAS = OPEN_GROUND | words("""
+    street road roadway roadside lane alley alleyway avenue boulevard highway sidewalk pavement footpath path pathway
+    walkway passage passageway promenade boardwalk curb kerb curbside gutter ground floor cobblestone paving asphalt
+    crosswalk median track traffic square plaza piazza courtyard patio terrace park garden field playground market
+    canal river riverbank water waterfront lake pond sea harbour harbor beach shore quay embankment hill slope
+    sky skyline horizon distance background foreground backdrop scene view setting space neighbourhood neighborhood
+    district city town shade shadow sunlight sun snow greenery foliage vegetation landscaping crowd site zone
+    way direction sight vicinity
+""")
+# Too large to have one place.
+STRUCTURES = words("""
+    building wall house tower fence railing hedge brownstone townhouse skyscraper high-rise apartment structure complex
+    overpass scaffolding architecture
+""")
+# A detector finds these, if at all, as the whole that they belong to.
+PARTS = words("""
+    front back rear side end edge middle centre center top bottom base foot corner part section stretch length level
+    facade frontage exterior interior roof rooftop eaves ceiling balcony ledge sill window display steps stoop
+    threshold branch canopy trunk row line cluster series stack pile
+""")
 CLOTHES = words(
     "coat jacket shirt t-shirt top dress skirt trousers pants jeans shorts suit hat cap vest uniform hoodie"
 )

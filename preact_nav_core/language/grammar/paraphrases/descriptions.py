@@ -1,7 +1,6 @@
 """Other ways to say what a thing is beside, which one it is, and what it is not."""
 
 from preact_nav_core.language.grammar import phrases as p
-from preact_nav_core.language.grammar import verbs as v
 from preact_nav_core.language.grammar.amounts import NUMBER, ORDINAL
 from preact_nav_core.language.grammar.cursor import either
 from preact_nav_core.language.grammar.details import COLOUR, POSTURE
@@ -21,14 +20,6 @@ _SEEN = f"(?<=[.,] )(?!{FIRST})(?:there (?:is|will be|should be)|it has(?: got)?
 _FOLLOWS = f"(?= {A_THING} )"
 _THAT = "(?:that|which)"
 _COME_TO = "(?:come to|come across|get to|reach|see|find|meet|hit|encounter|spot|notice|pass|arrive at)"
-# A view's own subject, and the many verbs that say only where in the scene it is.
-_SCENES_SUBJECT = f"{FIRST}(?!{v.ORDER} |{p.THE_GROUND} )((?:an? )?{NOUN}(?: (?:with|of)(?: an?)? {NOUN})?)"
-_IN_A_SCENE = (
-    "(?:(?:grow|climb|run|rise|stretch|extend|hang|tower|jut|project|spill|arch|lean|rest|stand|sit|open|lead)(?:e?s)?"
-    "|(?:is|are) (?:mounted|set|built|attached|fixed|chained|locked|propped|painted))"
-    " (?:up to|up|over|along|above|across|out from|from|on|onto|against|in|into|to)"
-    "|(?:line|border|flank|cover|adorn|decorate|overlook|span|mark|shade|surround|frame)s|line|flank|adorn"
-)
 _COLOUR = "colou?r"
 _BUT = "(?:but|except(?: for)?|other than|apart from|besides|bar|save|that is not)"
 _MUST_NOT = "(?:is not|(?:should|must|can|will) not be)"
@@ -128,7 +119,6 @@ _EXCLUSIONS = {
     f"(?:, |[.] )?{_AS_LONG_AS} (?:it|that) {_MUST_NOT}|(?:, |[.] ){_AS_LONG_AS} not": ", that is not",
     f"(?:, |[.] )?{_AS_LONG_AS} it is(?= (?:the|{COLOUR}|{p.SIDE}|next to) )": ". it is",
     f"({_THAT}) has been(?= painted )": "1 is",
-    f"{_SCENES_SUBJECT} (?:{_IN_A_SCENE})(?= (?:the|an?) (?!(?:left|right|corner|other|far) ))": "1 is next to",
     "(?<=, )(?:al)?though not": "not",
     "(?:, )?(?:and |but |[.] )?(?:do not (?:confuse it|mix it up)|not to be confused) with": ", not",
     f"the other ({NOUN})(?= (?:, )?(?:not|rather than|instead of) )": "the 1",

@@ -1,0 +1,29 @@
+"""Tells the things in a view that a detector can find from those that have no outline or no one place."""
+
+from preact_nav_core.language.grammar import words as w
+from preact_nav_core.language.grammar.cursor import Cursor
+from preact_nav_core.language.grammar.meaning import certain, singular
+from preact_nav_core.language.grammar.nouns import read_noun
+from preact_nav_core.language.grammar.tokens import tokenize
+from preact_nav_core.language.steps import Thing
+
+
+def distinct_thing(thing: Thing) -> Thing | None:
+    """The thing itself, or the shop in "the eaves of a shop". None for scenery."""
+    if thing.name or thing.number:
+        return thing
+    noun = thing.kind.rpartition(" ")[2]
+    forms = {noun, singular(noun)}
+    if forms & (w.AREAS | w.STRUCTURES):
+        return None
+    whole = _whole_of(thing)
+    if forms & w.PARTS or (whole and forms & w.WAYS_IN):
+        return whole and distinct_thing(whole)
+    return thing
+
+
+def _whole_of(part: Thing) -> Thing | None:
+    _, _, words = " ".join((part.words, *part.attributes)).partition(" of ")
+    own = next((each.removeprefix("of ") for each in part.attributes if each.startswith("of ")), words)
+    whole = read_noun(Cursor(tokenize(own))) if own else None
+    return whole and certain(whole)
