@@ -251,6 +251,12 @@ def test_the_longest_repetition_ends(piece):
     read_or_refused(("go to " + piece * LONGEST_CHARACTERS)[:LONGEST_CHARACTERS])
 
 
+@pytest.mark.timeout(60)
+@pytest.mark.parametrize("piece", ["you will ", "cart blocks the path and a ", "dogs walks "])
+def test_the_longest_repetition_without_an_order_ends(piece):
+    read_or_refused((piece * LONGEST_CHARACTERS)[:LONGEST_CHARACTERS])
+
+
 @given(
     st.sampled_from(["go to", "Please stop by", "Take this box to", "find", "i want to go to", ""]),
     st.sampled_from(sorted(words.BASIC_COLOURS)),

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from itertools import accumulate
 
+from preact_nav_core.language.grammar.patterns import LazyPattern
 from preact_nav_core.language.grammar.tokens import NAME, Token
 from preact_nav_core.language.refusal import PLAIN_ADVICE, NotUnderstoodError, not_understood
 
@@ -16,8 +17,8 @@ def either(text: str) -> str:
 
 
 @cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(f"(?:{pattern}) ")
+def _compiled(pattern: str) -> LazyPattern:
+    return LazyPattern(f"(?:{pattern}) ")
 
 
 class Cursor:

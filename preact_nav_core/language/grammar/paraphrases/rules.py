@@ -1,10 +1,10 @@
 """A rule is a pattern over whole words, and the words to put in its place. A digit there stands for a group."""
 
-import re
 from bisect import bisect_left
 from functools import cache
 from itertools import accumulate, groupby
 
+from preact_nav_core.language.grammar.patterns import LazyPattern
 from preact_nav_core.language.grammar.tokens import Token
 from preact_nav_core.language.grammar.words import FUNCTION_WORDS
 
@@ -23,13 +23,13 @@ A_THING = r"(?:the|an?|any|that|§|number|house|building|#|\d+)"  # how one begi
 
 
 @cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(f"(?<= )(?:{pattern})(?= )")
+def _compiled(pattern: str) -> LazyPattern:
+    return LazyPattern(f"(?<= )(?:{pattern})(?= )")
 
 
 def reworded(tokens: list[Token], pattern: str, plain: str) -> list[Token]:
     line = f". {''.join(f'{token.word} ' for token in tokens)}. "
-    matches = list(_compiled(pattern).finditer(line))
+    matches = _compiled(pattern).find_all(line)
     if not matches:
         return tokens
     offsets = list(accumulate((len(token.word) + 1 for token in tokens), initial=2))[:-1]
