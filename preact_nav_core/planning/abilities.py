@@ -70,7 +70,8 @@ def _without_scenery(thing: Thing) -> tuple[Thing, list[str]]:
     for relation in thing.relations:
         neighbours = []
         for other in relation.others:
-            neighbour = None if other.is_junction and _is_special(other) else distinct_thing(other)
+            is_unseen = other.is_junction and (other.ordinal or _is_special(other))
+            neighbour = None if is_unseen else distinct_thing(other)
             if neighbour is not other:
                 scenery.append(echo_thing(replace(other, relations=())))
             if any(each.words not in other.words for placed in other.relations for each in placed.others):

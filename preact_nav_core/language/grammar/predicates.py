@@ -7,7 +7,7 @@ from preact_nav_core.language.grammar.meaning import singular
 from preact_nav_core.language.grammar.spelling import verb_share
 from preact_nav_core.language.grammar.tokens import NAME
 
-# By trial on development sentences. It parts "a tree provides shade" from "a soft drinks machine".
+# By trial on development sentences. Above it, a word that could be a noun is more likely a verb.
 _MOSTLY_A_VERB = 2.5
 _ALWAYS_VERBS = w.words("is are has have stands sits lies looks seems appears comes starts begins ends can")
 # As in "the bins close to the bank".
@@ -54,11 +54,14 @@ def _is_verb(words: list[str], index: int) -> bool:
     after = words[index + 1 + len(rest) :][:1]
     if not rest and _OBJECTS.intersection(after):
         return True
-    if _ALWAYS_VERBS.intersection(after) or (rest and _is_verb(words, index + 1)):
-        return False  # the verb is still to come: "traffic signs line the street"
-    if _cannot_be_a_noun(words, index) or (rest and _takes_an_object(word, rest[0])):
-        return not rest or _is_plural(rest[-1]) or share >= _MOSTLY_A_VERB
-    return not rest and share >= _MOSTLY_A_VERB and bool(_AFTER_A_VERB.intersection(after))
+    if _ALWAYS_VERBS.intersection(after) or (rest and word in _PLURAL_MODIFIERS):
+        return False
+    if _cannot_be_a_noun(words, index):
+        return True
+    if rest:  # in "traffic signs line the street" the verb is still to come
+        is_likely = _is_plural(rest[-1]) or share >= _MOSTLY_A_VERB
+        return is_likely and _takes_an_object(word, rest[0]) and not _is_verb(words, index + 1)
+    return share >= _MOSTLY_A_VERB and bool(_AFTER_A_VERB.intersection(after))
 
 
 def _agrees(words: list[str], index: int) -> bool:
@@ -79,8 +82,9 @@ def _agrees(words: list[str], index: int) -> bool:
 def _cannot_be_a_noun(words: list[str], index: int) -> bool:
     """No plural follows "a taxi", and no noun follows "trees"."""
     run = list(takewhile(_is_content, reversed(words[:index])))
-    if not run:
-        return False
+    if not run:  # as in "a box, decorated with stickers, leans"
+        inserted = words[words.index(",") + 1 : index] if "," in words else []
+        return "," in inserted and (inserted[0] in _RELATIVES or inserted[0].endswith(("ed", "ing")))
     if _is_plural(run[0]):
         return _is_plural(words[index]) or run[0] not in _PLURAL_MODIFIERS
     opener = words[index - len(run) - 1] if index > len(run) else ""
@@ -90,7 +94,7 @@ def _cannot_be_a_noun(words: list[str], index: int) -> bool:
 def _takes_an_object(word: str, following: str) -> bool:
     """As in "the box carries stickers", but not "the racks painted red" or "the racks two doors down"."""
     is_noun = following.replace("-", "").isalpha() and not (_is_a_modifier(following) or following in _NEVER_VERBS)
-    return is_noun and _is_plural(word) and word not in _PLURAL_MODIFIERS
+    return is_noun and _is_plural(word)
 
 
 def _may_end_a_subject(word: str) -> bool:

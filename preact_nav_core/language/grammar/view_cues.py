@@ -20,7 +20,7 @@ _MORE_THAN_A_VIEW = either(f"""
     {"|".join(sorted(w.COMPARING - {"middle"}))}
     {NUMBER} (?:doors|houses|shops|stores|buildings|blocks) (?:down|up|along|from|away|past|after|before)
     (?:[.,]|and) (?:{"|".join(sorted(w.VERBS - {"park"}))}|avoid|ignore|skip|park(?! [a-z]+s ))(?<!ing)
-    (?<!s ){v.PLAIN_ORDER}(?<!passing)(?<!stopping)
+    (?<!s )(?<! a )(?<! the ){v.PLAIN_ORDER}(?<!passing)(?<!stopping)
 """)
 # Small talk has a subject and a verb too, but it seldom says how a thing looks or where it is.
 _SEEN = either(f"""
