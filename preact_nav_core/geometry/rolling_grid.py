@@ -56,6 +56,11 @@ class RollingGrid:
         """Make cells of one kind unknown again if they were last seen before this time."""
         self._grid.cells[(self._grid.cells == cell) & (self._seen_s < before_s)] = Cell.UNKNOWN
 
+    def erase(self, cell: Cell, where: FreeSpace) -> None:
+        """Make cells of one kind unknown again, wherever `where` is not."""
+        is_there = where.seen_from(self._grid.pose, self._grid.reach_m).cells != Cell.UNKNOWN
+        self._grid.cells[is_there & (self._grid.cells == cell)] = Cell.UNKNOWN
+
     def at(self, world_m: Floats) -> NDArray[np.uint8]:
         return self._grid.at(self._grid.pose.to_local(world_m))
 

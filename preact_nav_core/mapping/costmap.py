@@ -10,6 +10,7 @@ import numpy as np
 from preact_nav_core.geometry import Floats, Mask, Pose
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_ranges_m
 from preact_nav_core.geometry.rolling_grid import RollingGrid
+from preact_nav_core.perception.measurement import ByEye
 
 if TYPE_CHECKING:
     from preact_nav_core.geometry.fence import Fence
@@ -48,7 +49,7 @@ class Costmap:
         self._searched = RollingGrid(_KEPT_M)
         self._unseen_obstacles.clear()
 
-    def add(self, measured: FreeSpace, doubtful: Mask | None = None) -> None:
+    def add(self, measured: FreeSpace, doubtful: Mask | None = None, by_eye: ByEye | None = None) -> None:
         measured = _without_specks(self._close.without_doubts(measured, doubtful))
         self._close.add(measured.seen_from(measured.pose, _CLOSE_M))
         self._ground.add(measured)
@@ -56,15 +57,21 @@ class Costmap:
         self._recent.forget(Cell.BLOCKED, measured.stamp_s - _PASSER_BY_S)
 
         near = measured.seen_from(measured.pose, _NEAR_M)
-        self._near.add(near)
+        well_seen = self._well_seen(measured, by_eye) if by_eye else near
+        self._near.add(well_seen)
         # It may have been a hole in one image. The guard, which sees many, keeps the real ones.
         for grid in (self._ground, self._near):
             grid.forget(Cell.NO_RETURN, measured.stamp_s - _NO_RETURN_S)
-        self._once_free.add(_free_at(near, ~_grown(near.cells != Cell.FREE, _PLAINLY_FREE_M)))
+        self._once_free.add(_free_at(well_seen, ~_grown(well_seen.cells != Cell.FREE, _PLAINLY_FREE_M)))
 
         ranges_m = cell_ranges_m(near.size)
         free = np.isin(near.cells, (Cell.FREE, Cell.ASSUMED)) & (ranges_m <= _NEAR_M)
         self._searched.add(_free_at(near, _grown(free, _BESIDE_SEARCHED_M) | (ranges_m < _UNDERFOOT_M)))
+
+    def _well_seen(self, measured: FreeSpace, by_eye: ByEye) -> FreeSpace:
+        self._ground.erase(Cell.FREE, _free_at(measured, by_eye.hidden))
+        is_near = cell_ranges_m(measured.size) < by_eye.placed_well_m
+        return replace(measured, cells=measured.cells * is_near).seen_from(measured.pose, _NEAR_M)
 
     def add_unseen_obstacle(self, world_m: Floats, stamp_s: float) -> None:
         """Seeing free ground there does not clear it."""

@@ -73,7 +73,7 @@ class Map:
         elif last_action and not last_action.wait_s:
             self._note_progress(last_action, space)
             self._clear_if_shut_in(space)
-        self.costmap.add(space, measurement.doubtful)
+        self.costmap.add(space, measurement.doubtful, measurement.by_eye)
 
     def _update_places(self, measurement: Measurement) -> None:
         space, recalled = measurement.free_space, measurement.recalled

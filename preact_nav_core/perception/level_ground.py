@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from preact_nav_core.geometry import Camera, Pose
+from preact_nav_core.geometry import Camera, Mask, Pose
 from preact_nav_core.geometry.free_space import Cell, FreeSpace
-from preact_nav_core.perception.projection import project_to_grid
+from preact_nav_core.perception.projection import grid_view, project_to_grid
 
 _MASK_RANGE_HEIGHTS = 6.0  # by trial on development towns
 
@@ -22,6 +22,14 @@ def from_ground_labels(
     # Farther off, one patch spans metres, and the end of the mask is as likely the limit of sight as a wall.
     space.mark(feet_m[np.linalg.norm(feet_m, axis=1) < mask_range_m(camera)], Cell.BLOCKED)
     return space
+
+
+def hidden_ground(labels: NDArray[np.uint8], camera: Camera, space: FreeSpace) -> Mask:
+    """The cells of `space` that are in view, but behind something."""
+    view = grid_view(camera.resized(labels.shape[1], labels.shape[0]), space.size)
+    hidden = np.zeros_like(view.visible)
+    hidden[view.visible] = labels[view.pixel_rows, view.pixel_columns] == Cell.BLOCKED
+    return hidden
 
 
 def mask_range_m(camera: Camera) -> float:

@@ -110,11 +110,19 @@ class Search:
     counts: bool = False  # whether it matters which like things come before the one that is wanted
 
 
+class ByEye(NamedTuple):
+    """What the map must know of ground that was found without depth."""
+
+    placed_well_m: float  # farther off, the ground seems to run on under walls
+    hidden: Mask  # cells in view that something stands in front of
+
+
 @dataclass(frozen=True, eq=False)
 class Measurement:
     free_space: FreeSpace
     detections: tuple[Detection, ...] = ()
     doubtful: Mask | None = None  # cells that show a drop whose edge is not in view
+    by_eye: ByEye | None = None
     view: View | None = None
     recalled: tuple[Recollection, ...] = ()  # from the search's earlier views
     roads: Roads | None = None

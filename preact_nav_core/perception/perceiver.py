@@ -10,8 +10,8 @@ from preact_nav_core.geometry.free_space import Cell, FreeSpace
 from preact_nav_core.observation import Frame
 from preact_nav_core.perception.detector import Detector
 from preact_nav_core.perception.ground import GroundFinder
-from preact_nav_core.perception.level_ground import from_ground_labels
-from preact_nav_core.perception.measurement import Measurement, Search
+from preact_nav_core.perception.level_ground import from_ground_labels, hidden_ground, mask_range_m
+from preact_nav_core.perception.measurement import ByEye, Measurement, Search
 from preact_nav_core.perception.monocular import standing_m
 from preact_nav_core.perception.networks import Networks, line_reader
 from preact_nav_core.perception.objects import DETR_PIXELS, FEET_PIXELS, ObjectFinder, with_feet
@@ -75,12 +75,12 @@ class Perceiver:
         patches = patches_of(frame.rgb, frame.camera, self._networks.encoder()) if is_wanted else None
         named = self._head()(patches.features) if patches else np.empty(0)
 
-        doubtful = None
+        doubtful = by_eye = None
         if of_ground:
             view = view_of(of_ground, robot, pose, stamp_s, reach_m)
             space, doubtful = view.space, view.doubtful
         elif patches:
-            space = self._by_eye(frame, patches, named, feet_pixels)
+            space, by_eye = self._by_eye(frame, patches, named, feet_pixels)
         else:
             space = FreeSpace.unknown(reach_m, pose, stamp_s)
         # Other ranges add obstacles but never free ground: a scan cannot see a kerb.
@@ -89,18 +89,18 @@ class Perceiver:
                 space.mark(view_of(ranges, robot, pose, stamp_s, reach_m).obstacles_m[:, :2], Cell.BLOCKED)
 
         if not (patches and self._settings.perception.finds_roads):
-            return Measurement(space, doubtful=doubtful)
+            return Measurement(space, doubtful=doubtful, by_eye=by_eye)
         space, roads = without_road(space, patches, named, has_depth=bool(of_ground))
-        return Measurement(space, doubtful=doubtful, roads=roads)
+        return Measurement(space, doubtful=doubtful, by_eye=by_eye, roads=roads)
 
     def _head(self) -> SurfaceHead:
         return surface_head(self._settings.perception.surface_head, self._networks.encoder().features_per_patch)
 
-    def _by_eye(self, frame: Frame, patches: Patches, named: Floats, feet_pixels: int) -> FreeSpace:
+    def _by_eye(self, frame: Frame, patches: Patches, named: Floats, feet_pixels: int) -> tuple[FreeSpace, ByEye]:
         labels = with_feet(self._ground(patches, named), self._networks.known_things()(frame.rgb, feet_pixels))
         space = from_ground_labels(labels, patches.camera, frame.pose, frame.stamp_s, self._settings.perception.reach_m)
         if model := self._networks.depth_model():
             space.mark(
                 standing_m(model(frame.rgb), labels, patches.camera, self._settings.robot.height_m), Cell.BLOCKED
             )
-        return space
+        return space, ByEye(mask_range_m(patches.camera), hidden_ground(labels, patches.camera, space))
