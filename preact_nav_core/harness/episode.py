@@ -8,10 +8,10 @@ import numpy as np
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Action, Floats
-from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.harness.loop import Harness
 from preact_nav_core.harness.records import Decision
 from preact_nav_core.harness.release import ONLOOKING
+from preact_nav_core.harness.seams import Guarding
 from preact_nav_core.observation import Frame
 from preact_nav_core.planning.stall import Stall
 
@@ -76,15 +76,6 @@ class RealTimeWorld(World, Protocol):
 
 
 @runtime_checkable
-class GuardedWorld(World, Protocol):
-    def held_by(self) -> str:
-        """What the guard held the robot short of where it now stands, in words, or ""."""
-
-    def guard_hazards(self) -> FreeSpace | None:
-        """Those that the planner should go round, whatever its own frames show."""
-
-
-@runtime_checkable
 class PausableWorld(World, Protocol):
     """Its `observe` waits while the robot is paused."""
 
@@ -118,11 +109,9 @@ def navigate(world: World, harness: Harness, max_decisions: int, on_decision: Ca
             decisions += 1
             *between, frame = world.observe()
             stalled = stall.count(frame.pose, _resumes(world)) > harness.settings.max_holds
-            if isinstance(world, GuardedWorld) and harness.settings.keeps_ground:
-                harness.parts.map.costmap.guard_hazards = world.guard_hazards()
-            held_by = world.held_by() if isinstance(world, GuardedWorld) else ""
+            start = world.execute if real_time and not stalled else None
             try:
-                decision = harness.decide(frame, between, world.execute if real_time and not stalled else None, held_by)
+                decision = harness.decide(frame, between, start, world if isinstance(world, Guarding) else None)
             except PreactError:
                 if _waited_out_pause(world):
                     continue  # no deadline ends a paused goal. A fault that lasts will fail the next decision too.
@@ -166,7 +155,7 @@ def _end_if_over(world: World, harness: Harness, decision: Decision, stalled: bo
         raise EpisodeOver("not_found", decision.not_found)
     if stalled and harness.use not in ONLOOKING:
         why = decision.reason or "the robot cannot drive the path"
-        if isinstance(world, GuardedWorld) and (hazard := world.held_by()):
+        if isinstance(world, Guarding) and (hazard := world.held_by()):
             why = f"{why.rstrip('.')}. {hazard}"
         raise EpisodeOver("blocked", f"No progress in {harness.settings.max_holds} decisions: {why}")
 

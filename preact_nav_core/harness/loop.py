@@ -21,6 +21,7 @@ from preact_nav_core.harness.remarks import remark_on
 from preact_nav_core.harness.road_edge import RoadEdge
 from preact_nav_core.harness.seams import (
     Anticipating,
+    Guarding,
     Leader,
     Located,
     Measuring,
@@ -98,18 +99,18 @@ class Harness:
             parts.leader.reset()
 
     def decide(
-        self, frame: Frame, between: Sequence[Frame] = (), start: Start | None = None, held_by: str = ""
+        self, frame: Frame, between: Sequence[Frame] = (), start: Start | None = None, guard: Guarding | None = None
     ) -> Decision:
-        """`start` may be given an action before the reply that supports it has ended. `released` overrules it.
-
-        `held_by` is what the guard stopped the robot for near here.
-        """
+        """`start` may be given an action before the reply that supports it has ended. `released` overrules it."""
+        held_by = guard.held_by() if guard else ""
         trace = Trace(self._checkpoint)
         early = EarlyRelease(start and (lambda action: start(self._short_of_roads(action))), trace)
 
         with trace.stage("perception"):
             search, measurement = self._perceive(frame)
         with trace.stage("map"):
+            if guard and self.settings.keeps_ground:  # only now, as this frame may have cleared some of its hazards
+                self.parts.map.costmap.guard_hazards = guard.guard_hazards()
             self._update_map(frame, search, measurement)
         calls = self._consult_leader(frame, measurement, trace)
         context = replace(self._context(frame, between, measurement), calls=calls)

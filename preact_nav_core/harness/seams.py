@@ -36,6 +36,17 @@ class Located(NamedTuple):
     fence: "Fence | None"
 
 
+@runtime_checkable
+class Guarding(Protocol):
+    """What a world adds if a guard has the last word on its motion."""
+
+    def held_by(self) -> str:
+        """What the guard held the robot short of where it now stands, in words, or ""."""
+
+    def guard_hazards(self) -> FreeSpace | None:
+        """Those that the planner should go round, whatever its own frames show."""
+
+
 class Policy(Protocol):
     """A class that reads no pixels and no ranges may set `ignores_images = True`. Its node is then sent none."""
 

@@ -29,7 +29,7 @@ _REACH_HEIGHTS, _FITTED_HEIGHTS = 3.5, 7.0  # nearer to the horizon, sway cannot
 _SAME_THING_M = 0.3
 _CHANGED_GREYS = 20.0
 _NEARER = 0.8  # the lowest pixel that is seen to move is seldom the foot itself
-_STANDS_OUT, _WALKER_HEIGHTS, _KNEE_HEIGHTS = 0.15, 0.3, 0.65  # of the camera's height
+_STANDS_OUT, _WALKER_HEIGHTS, _TALL_HEIGHTS, _KNEE_HEIGHTS = 0.15, 0.3, 0.5, 0.65  # of the camera's height
 _STANDING_PX, _MOVING_PX = 0.8, 3.0  # of flow that the ground does not explain
 _EXPLAINS_GREYS, _EXPLAINED_SHARE = 1.5, 0.5  # how much better the flow must predict the picture than the ground does
 _SPECK_PIXELS, _BORDER_PIXELS, _WINDOW = 30, 6, (7, 7)
@@ -60,7 +60,7 @@ class Parallax:
     def obstacles_m(self, frame: Frame) -> Floats:
         """Local points that this frame and the one before it both show. A lone comparison errs on stripes.
 
-        The third column is a height that a walker is known to reach there, or zero.
+        The third column is a height that the thing is known to reach there, or zero.
         """
         camera, pose = frame.camera.at_most(COLUMNS), frame.pose
         grey = np.asarray(cv2.cvtColor(resized(frame.rgb, camera.width, camera.height), cv2.COLOR_RGB2GRAY), np.uint8)
@@ -114,7 +114,17 @@ class Parallax:
         # Someone who steps in was not in the earlier picture, so no flow explains them.
         moves = (is_explained & (aside_px > _MOVING_PX)) | (is_near_ground & (by_ground > _CHANGED_GREYS))
         feet_m = _feet_m(without_specks(moves, _SPECK_PIXELS), camera)
-        return np.vstack([points_m[without_specks(is_explained & stands, _SPECK_PIXELS)] * [1, 1, 0], feet_m])
+        return np.vstack([_with_tops(points_m[without_specks(is_explained & stands, _SPECK_PIXELS)], height_m), feet_m])
+
+
+def _with_tops(points_m: Floats, eye_m: float) -> Floats:
+    """A walker's legs can pass for something that stands. Given their height, they go when ground shows behind them.
+
+    A low thing gets none, as it may be the very one that the ground's mask cannot see.
+    """
+    tall_m = points_m[points_m[:, 2] > _TALL_HEIGHTS * eye_m]
+    apart_m, _ = KDTree(tall_m[:, :2]).query(points_m[:, :2], distance_upper_bound=_SAME_THING_M)
+    return np.column_stack([points_m[:, :2], np.isfinite(apart_m) * _KNEE_HEIGHTS * eye_m])
 
 
 def _feet_m(moves: Mask, camera: Camera) -> Floats:

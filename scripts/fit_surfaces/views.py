@@ -17,7 +17,7 @@ from preact_nav_core.worlds.sim.scenario import make_scenario
 PAVEMENT, CROSSING, ROAD, OTHER = Named
 _SIZE = 640, 400
 _LEVEL_M = 0.035
-_REPAINTED = 0.75  # of the views
+_REPAINTED, _BY_A_CROSSING = 0.75, 0.35  # of the views
 
 
 def views(seed, count):
@@ -58,9 +58,9 @@ def _pose(scenario, rng):
     streets = scenario.town.streets
     kerb_m = streets.pavement_m
     while True:
-        if rng.random() < 0.15:
+        if rng.random() < _BY_A_CROSSING:
             pen = rng.choice(np.array([pen for road in streets.roads for pen in road.crossings], object))
-            pose = Pose(*pen.point(rng.uniform(-3, 5), rng.uniform(-1, 1)), pen.yaw_rad + rng.normal(0, 0.5))
+            pose = Pose(*pen.point(rng.uniform(-3, 7), rng.uniform(-2, 2)), pen.yaw_rad + rng.normal(0, 0.9))
         else:
             side = streets.sides[rng.integers(len(streets.sides))]
             out_m = rng.uniform(0.5, kerb_m) if rng.random() < 0.8 else kerb_m + rng.uniform(0, 4)
