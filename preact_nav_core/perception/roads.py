@@ -16,7 +16,7 @@ from preact_nav_core.perception.surfaces import Named, Patches
 _KERB_M = 0.15  # a high kerb
 
 # By trial on development towns and photographs. Shares of the head's belief that a patch is ground:
-_MAYBE_ROAD, _SURELY_ROAD, _ROADWAY = 0.4, 0.65, 0.6
+_MAYBE_ROAD, _SURELY_ROAD, _ROADWAY = 0.45, 0.65, 0.6
 _CROSSING_WEIGHT = 2.0  # from close by, the gap between two stripes is plain asphalt
 _SMOOTHING_PATCHES = 0.8
 _SPECK_M2 = 0.15

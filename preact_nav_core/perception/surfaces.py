@@ -1,4 +1,4 @@
-"""Tells pavement, crossing and road apart, by a linear head on DINOv2's patches.
+"""Tells pavement, crossing and road apart, by a small head on DINOv2's patches.
 
 The head is fitted to simulated streets alone, by `scripts/fit_surfaces`.
 """
@@ -12,6 +12,7 @@ from zipfile import BadZipFile
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import softmax
 
 from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry import Camera, Floats, Image
@@ -60,13 +61,16 @@ def patches_of(rgb: Image, camera: Camera, encoder: "PatchEncoder") -> Patches |
 
 
 class SurfaceHead:
+    """A perceptron with one hidden layer."""
+
     def __init__(self, path: Path, inputs: int) -> None:
         try:
             with np.load(path) as file:
+                self._hidden_weights, self._hidden_bias = file["hidden_weights"], file["hidden_bias"]
                 self._weights, self._bias = file["weights"], file["bias"]
         except (OSError, ValueError, KeyError, EOFError, TypeError, BadZipFile) as error:
             raise PreactError(f"perception.surface_head: '{path}' cannot be read as a head: {error}") from error
-        if self._weights.shape != (inputs, len(Named)):
+        if len(self._hidden_weights) != inputs:
             raise PreactError(
                 f"The surface head '{path}' was fitted to another perception.ground_model. "
                 "Fit one with scripts/fit_surfaces, and name it in perception.surface_head."
@@ -74,9 +78,8 @@ class SurfaceHead:
 
     def __call__(self, features: Floats) -> Floats:
         """Each patch's probability of each `Named` surface."""
-        logits = features.reshape(*features.shape[:2], -1) @ self._weights + self._bias
-        odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+        hidden = features.reshape(*features.shape[:2], -1) @ self._hidden_weights + self._hidden_bias
+        return np.asarray(softmax(hidden.clip(min=0) @ self._weights + self._bias, axis=-1))
 
 
 @cache

@@ -17,10 +17,12 @@ from preact_nav_core.perception.networks import Networks
 from preact_nav_core.perception.surfaces import BUILT_IN_HEAD, Named, patches_of
 from preact_nav_core.settings import load_settings
 
-VIEWS_PER_TOWN, PATCHES_PER_VIEW = 12, 150
+VIEWS_PER_TOWN, PATCHES_PER_VIEW = 16, 200
 NEAR_M = 11.5
 OTHER_PATCHES_WEIGHT = 0.2  # against those of near ground
-WEIGHT_DECAY = 5e-5  # by trial on development photographs: less fits the simulator better, and them worse
+HIDDEN, STEPS, BATCH, LEARNING_RATE = 64, 1500, 512, 2e-3
+# By trial on development photographs: less fits the simulator better, and them worse.
+NOISE, DROPOUT, WEIGHT_DECAY = 0.9, 0.2, 0.1
 
 
 def samples(camera, rgb, labels, encoder, rng):
@@ -40,23 +42,24 @@ def samples(camera, rgb, labels, encoder, rng):
 
 
 def fitted(features, shares):
-    """Logistic regression."""
+    torch.manual_seed(0)
     features, shares = torch.from_numpy(features), torch.from_numpy(shares)
     mean, spread = features.mean(dim=0), features.std(dim=0).mean()
-    scaled = (features - mean) / spread
-    weights = torch.zeros(features.shape[1], len(Named), requires_grad=True)
-    bias = torch.zeros(len(Named), requires_grad=True)
-    optimiser = torch.optim.LBFGS([weights, bias], max_iter=80, line_search_fn="strong_wolfe")
-
-    def loss():
+    hidden, last = torch.nn.Linear(features.shape[1], HIDDEN), torch.nn.Linear(HIDDEN, len(Named))
+    head = torch.nn.Sequential(hidden, torch.nn.ReLU(), torch.nn.Dropout(DROPOUT), last)
+    optimiser = torch.optim.AdamW(head.parameters(), weight_decay=WEIGHT_DECAY)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, total_steps=STEPS)
+    for batch in torch.randint(len(features), (STEPS, BATCH)):
+        scaled = (features[batch] - mean) / spread
         optimiser.zero_grad()
-        value = torch.nn.functional.cross_entropy(scaled @ weights + bias, shares)
-        value = value + WEIGHT_DECAY * (weights / spread).square().sum()
-        value.backward()
-        return value
+        torch.nn.functional.cross_entropy(head(scaled + NOISE * torch.randn_like(scaled)), shares[batch]).backward()
+        optimiser.step()
+        schedule.step()
 
-    optimiser.step(loss)
-    return {"weights": (weights / spread).detach().numpy(), "bias": (bias - mean @ weights / spread).detach().numpy()}
+    weights = hidden.weight.T / spread
+    arrays = {"hidden_weights": weights, "hidden_bias": hidden.bias - mean @ weights}
+    arrays |= {"weights": last.weight.T, "bias": last.bias}
+    return {name: each.detach().numpy() for name, each in arrays.items()}
 
 
 def main():
@@ -65,7 +68,7 @@ def main():
     parser.add_argument("--towns", type=int, default=40, help="development seeds, from 0")
     parser.add_argument("--set", action="append", default=[], dest="pairs")
     arguments = parser.parse_args()
-    settings = load_settings("cpu", ["perception.runtime=torch", *arguments.pairs])
+    settings = load_settings("cpu", arguments.pairs)
     encoder, rng = Networks(settings).encoder(), np.random.default_rng(0)
 
     taken = []

@@ -79,7 +79,7 @@ def goal(name, text, x_m=0, yaw_deg=0, **rest):
 
 def test_a_wait_at_a_road_ends_the_goal_unless_it_may_cross(tmp_path):
     head = next(pair for pair in small_models() if "surface_head" in pair).partition("=")[2]
-    np.savez(tmp_path / "crossing.npz", weights=np.load(head)["weights"], bias=[0, 9.0, 0, 0])
+    np.savez(tmp_path / "crossing.npz", **(dict(np.load(head)) | {"bias": [0, 9.0, 0, 0]}))
     with Rig(tmp_path / "run", (*SCRIPTED, f"perception.surface_head={tmp_path / 'crossing.npz'}")) as rig:
         rig.client.wait_until_ready()
         _, said, scores = Yard(rig, tmp_path).run(

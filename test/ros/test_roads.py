@@ -7,7 +7,7 @@ from small_models import small_models
 
 def test_the_robot_waits_at_a_crossing_until_resume(tmp_path):
     path = next(pair for pair in small_models() if "surface_head" in pair).partition("=")[2]
-    np.savez(tmp_path / "crossing.npz", weights=np.load(path)["weights"], bias=[0, 9.0, 0, 0])
+    np.savez(tmp_path / "crossing.npz", **(dict(np.load(path)) | {"bias": [0, 9.0, 0, 0]}))
     pairs = (
         "policy.name=scripted_parts:Policy",
         "harness.mode=off",
