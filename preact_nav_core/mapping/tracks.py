@@ -22,6 +22,7 @@ _VISITED_IN_VAIN = 0.05
 _REMEMBERED = 0.75  # so that one in view is preferred
 # Log odds:
 _DOUBT, _DOUBT_WEIGHT = -2.0, 0.15  # where a place starts
+_LEAST_DOUBT = 0.4  # a share of that weight
 _MAY_MATCH = -1.0  # a poorer detection is of something else, so it must not move the place
 _STRONGEST = 5.0
 _WRONG_GUESS = 3.0
@@ -126,6 +127,8 @@ class Track:
         weight *= math.exp(_GOOD_VIEW_BONUS * log_odds)
         if log_odds < 0:
             weight *= min(detection.share_in_view, detection.range_m / nearest_m) ** _CUT_OFF
+        if not (self.views or self.is_wide):
+            self.weigh_at_most(_DOUBT_WEIGHT * max(weight, _LEAST_DOUBT))  # a box's own odds already tell of its size
         if log_odds > _MAY_MATCH:
             self._move(fix, weight)
             self._note_viewpoint(fix)

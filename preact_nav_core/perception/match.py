@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 
 from preact_nav_core.geometry import Floats, Image
 from preact_nav_core.perception.appearance import Appearance
-from preact_nav_core.perception.vocabulary import BUILDINGS, GENERALITIES, OBJECTS, Synonyms, first_names
+from preact_nav_core.perception.vocabulary import BUILDINGS, FIXTURES, GENERALITIES, HOMES, LIKE_A_HOME, OBJECTS, Synonyms, first_names
 
 if TYPE_CHECKING:
     from preact_nav_core.perception.networks.siglip import Embedder
@@ -56,6 +56,8 @@ class WordMatch:
         synonym |= [
             any(_is_kind_of(wanted.kind, name) or _is_kind_of(name, wanted.kind) for name in names) for names in rivals
         ]
+        if wanted.has_looks and _noun_of(wanted.kind) in HOMES:
+            synonym |= np.isin(first_names(rivals), LIKE_A_HOME)
         synonym[likeness.argmin()] = False  # another model may find all phrases alike, and one rival must be left
 
         self._subject, self._kind = scaled((wanted.subject, wanted.kind))
@@ -86,9 +88,15 @@ class WordMatch:
 
 
 def is_building(embedder: "Embedder", kind: str) -> bool:
+    if _noun_of(kind) in FIXTURES:
+        return False
     own = embedder.things((kind,))[0]
     building, other = (embedder.vocabulary(words) @ own for words in (BUILDINGS, OBJECTS))
     return bool(building.max() - other.max() + building.mean() - other.mean() > _BUILDING)
+
+
+def _noun_of(kind: str) -> str:
+    return kind.rpartition(" ")[2]
 
 
 def _is_kind_of(phrase: str, other: str) -> bool:

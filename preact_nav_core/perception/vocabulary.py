@@ -14,6 +14,13 @@ GENERALITIES = ("shop", "shop front", "store window", "machine", "box", "cabinet
 # A goal is a building if its words are nearer to the first of these than to the second.
 BUILDINGS = ("shop", "restaurant", "building", "office", "store", "business premises")
 OBJECTS = ("object", "machine", "street furniture", "box", "vehicle", "door", "person", "pole", "tree", "sign")
+# By their words these are about as near to buildings. But each has an outline, and a box finds it better.
+FIXTURES = ("awning", "balcony", "board", "booth", "bridge", "canopy", "cart", "counter", "fountain", "kiosk", "shed",
+            "shelter", "staircase", "stairs", "stall", "trolley", "truck")  # fmt: skip
+
+# No front or sign tells a home from these. Its colour has to.
+HOMES = ("house", "home", "cottage", "bungalow", "villa", "townhouse")
+LIKE_A_HOME = ("building", "house", "apartment windows", "apartment building", "office block", "town hall", "monastery")
 
 # What else a building may be. Without these, any civic building is the police station, as nothing fits it better.
 PREMISES = tuple(tuple(names.split(", ")) for names in (
