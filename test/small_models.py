@@ -55,4 +55,5 @@ def _save():
     halves = {f"{half}_{key}": value for half in ("encoder", "decoder") for key, value in sizes.items()}
     detr = transformers.DetrConfig(backbone_config=resnet, d_model=16, num_queries=2, num_labels=20, **halves)
     transformers.DetrForObjectDetection(detr).save_pretrained(_FOLDER / "detr")
-    np.savez(_FOLDER / "pavement.npz", weights=np.zeros((3 * _SIZES["hidden_size"], 4)), bias=[9.0, 0, 0, 0])
+    hidden = {"hidden_weights": np.zeros((3 * _SIZES["hidden_size"], 1)), "hidden_bias": [0.0]}
+    np.savez(_FOLDER / "pavement.npz", **hidden, weights=np.zeros((1, 4)), bias=[9.0, 0, 0, 0])

@@ -5,6 +5,7 @@ measures where that prediction fails. It only ever adds obstacles, as a plain su
 """
 
 from collections import deque
+from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
@@ -105,11 +106,11 @@ class Parallax:
         step = 0.1 / height_m
         per_inverse_px = (seen_earlier_px(level + step) - lookup_px) / step
         nearer = (own_px * per_inverse_px).sum(axis=-1) / np.maximum((per_inverse_px**2).sum(axis=-1), 1e-6)
-        aside_px = np.linalg.norm(own_px - per_inverse_px * nearer.clip(min=0)[..., None], axis=-1)
+        aside_px = ranges_of(own_px - per_inverse_px * nearer.clip(min=0)[..., None])
         points_m = camera.mount.position_m + rays / np.maximum(level + nearer, 1 / _FAR_M)[..., None]
 
         is_high = (points_m[..., 2] > _STANDS_OUT * height_m) & (points_m[..., 2] < self._tallest_m)
-        stands = is_high & (np.linalg.norm(own_px, axis=-1) > _STANDING_PX) & (aside_px < _STANDING_PX)
+        stands = is_high & (ranges_of(own_px) > _STANDING_PX) & (aside_px < _STANDING_PX)
         stands &= ranges_of(points_m) < _REACH_HEIGHTS * height_m
         # Someone who steps in was not in the earlier picture, so no flow explains them.
         moves = (is_explained & (aside_px > _MOVING_PX)) | (is_near_ground & (by_ground > _CHANGED_GREYS))
@@ -140,23 +141,24 @@ def _feet_m(moves: Mask, camera: Camera) -> Floats:
 
 def _of_a_plane(flow_px: Floats, on_it: Mask) -> Floats:
     """The flow that most of these pixels share. It takes in the body's sway, a slope and the odometry's error."""
-    rows, columns = flow_px.shape[:2]
+    terms, sampled = _plane_terms(*on_it.shape), np.flatnonzero(on_it)[::_FIT_STEP]
+    given, wanted = terms.reshape(-1, 2, 8)[sampled].reshape(-1, 8), flow_px.reshape(-1, 2)[sampled]
+    errors_px = ranges_of(wanted - np.median(wanted, axis=0))
+    for _ in range(_FIT_ROUNDS):
+        weighted = given.T / (1 + (errors_px.repeat(2) / _GROUND_PX) ** 2)
+        fitted = np.linalg.lstsq(weighted @ given, weighted @ wanted.ravel())[0]
+        errors_px = ranges_of((given @ fitted).reshape(-1, 2) - wanted)
+    return np.asarray((terms @ fitted).reshape(flow_px.shape))
+
+
+@lru_cache(maxsize=2)
+def _plane_terms(rows: int, columns: int) -> Floats:
+    """A row for each pixel's flow across and then down, and a column for each of a plane's eight parameters."""
     y, x = (np.mgrid[:rows, :columns] - np.array([rows, columns])[:, None, None] / 2) / columns
     one, zero = np.ones_like(x), np.zeros_like(x)
-    terms = np.stack(
-        [
-            np.dstack([one, x, y, zero, zero, zero, x * x, x * y]),
-            np.dstack([zero, zero, zero, one, x, y, x * y, y * y]),
-        ],
-        axis=2,
-    )
-    given, wanted = terms[on_it][::_FIT_STEP], flow_px[on_it][::_FIT_STEP]
-    errors_px = np.linalg.norm(wanted - np.median(wanted, axis=0), axis=-1)
-    for _ in range(_FIT_ROUNDS):
-        weights = (1 + (errors_px / _GROUND_PX) ** 2)[:, None] ** -0.5
-        fitted = np.linalg.lstsq((given * weights[..., None]).reshape(-1, 8), (wanted * weights).ravel())[0]
-        errors_px = np.linalg.norm(given @ fitted - wanted, axis=-1)
-    return np.asarray(terms @ fitted)
+    across = np.dstack([one, x, y, zero, zero, zero, x * x, x * y])
+    down = np.dstack([zero, zero, zero, one, x, y, x * y, y * y])
+    return np.stack([across, down], axis=2).reshape(-1, 8)
 
 
 def _exposed_like(grey: Image, other: Image) -> Image:

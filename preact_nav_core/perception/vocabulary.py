@@ -15,8 +15,8 @@ GENERALITIES = ("shop", "shop front", "store window", "machine", "box", "cabinet
 BUILDINGS = ("shop", "restaurant", "building", "office", "store", "business premises")
 OBJECTS = ("object", "machine", "street furniture", "box", "vehicle", "door", "person", "pole", "tree", "sign")
 # By their words these are about as near to buildings. But each has an outline, and a box finds it better.
-FIXTURES = ("awning", "balcony", "board", "booth", "bridge", "canopy", "cart", "counter", "fountain", "kiosk", "shed",
-            "shelter", "staircase", "stairs", "stall", "trolley", "truck")  # fmt: skip
+FIXTURES = ("awning", "balcony", "board", "booth", "bridge", "canopy", "cart", "counter", "fountain", "kiosk",
+            "newsstand", "shed", "shelter", "staircase", "stairs", "stall", "trolley", "truck")  # fmt: skip
 
 # No front or sign tells a home from these. Its colour has to.
 HOMES = ("house", "home", "cottage", "bungalow", "villa", "townhouse")
@@ -33,6 +33,7 @@ PREMISES = tuple(tuple(names.split(", ")) for names in (
 ))  # fmt: skip
 
 _IMAGENET_CLASSES, _IMAGENET_ARTEFACTS = 1000, slice(398, 921)  # the rest are animals, food and landscapes
+_ALSO_CALLED = {"tobacco shop": ("kiosk", "newsstand")}
 
 Synonyms = tuple[str, ...]
 
@@ -41,7 +42,8 @@ def rivals(labels: Sequence[str]) -> tuple[Synonyms, ...]:
     """What else a thing may be: the words above, and these classes of an image classifier."""
     if len(labels) == _IMAGENET_CLASSES:
         labels = labels[_IMAGENET_ARTEFACTS]
-    return tuple(tuple(label.lower().split(", ")) for label in (*SCENERY, *GENERALITIES, *labels))
+    things = (label.lower().split(", ") for label in (*SCENERY, *GENERALITIES, *labels))
+    return tuple((*names, *_ALSO_CALLED.get(names[0], ())) for names in things)
 
 
 def first_names(things: Iterable[Synonyms]) -> tuple[str, ...]:
