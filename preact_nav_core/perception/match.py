@@ -8,7 +8,16 @@ from scipy.special import logsumexp
 
 from preact_nav_core.geometry import Floats, Image
 from preact_nav_core.perception.appearance import Appearance
-from preact_nav_core.perception.vocabulary import BUILDINGS, FIXTURES, GENERALITIES, HOMES, LIKE_A_HOME, OBJECTS, Synonyms, first_names
+from preact_nav_core.perception.vocabulary import (
+    BUILDINGS,
+    FIXTURES,
+    GENERALITIES,
+    HOMES,
+    LIKE_A_HOME,
+    OBJECTS,
+    Synonyms,
+    first_names,
+)
 
 if TYPE_CHECKING:
     from preact_nav_core.perception.networks.siglip import Embedder
