@@ -19,8 +19,9 @@ def lead_m(action: Action, decision_s: float, settings: Settings) -> float:
     if not settings.ros.think_while_driving or action.end_bearing_rad is not None or thinking_m > length_m:
         return 0.0
     braking_m = speed_mps**2 / settings.follower.max_acceleration_mps2
+    replan_m = min(settings.ros.replan_m, action.renew_after_m)
     # Past half, each decision would be overtaken by the next before the robot had gained anything from it.
-    return max(min(1.5 * thinking_m + braking_m, length_m / 2), length_m - settings.ros.replan_m)
+    return max(min(1.5 * thinking_m + braking_m, length_m / 2), length_m - replan_m)
 
 
 def is_overtaken(action: Action, pose: Pose) -> bool:

@@ -20,6 +20,7 @@ class Action:
     stamp_s: float
     end_bearing_rad: float | None = None  # where to face afterwards; None is along the last segment
     wait_s: float = 0.0  # for one that stands still: how long until the next decision
+    renew_after_m: float = math.inf  # the next decision is due after this much, if the world would not ask sooner
 
     @classmethod
     def along(cls, path_m: Floats, pose: Pose, stamp_s: float) -> "Action":

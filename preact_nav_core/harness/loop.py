@@ -1,5 +1,6 @@
 """One decision, as in appendix A: perceive, update the map and the memory, propose, review, release."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -104,7 +105,7 @@ class Harness:
         """`start` may be given an action before the reply that supports it has ended. `released` overrules it."""
         held_by = guard.held_by() if guard else ""
         trace = Trace(self._checkpoint)
-        early = EarlyRelease(start and (lambda action: start(self._short_of_roads(action))), trace)
+        early = EarlyRelease(start and (lambda action: start(self._paced(self._short_of_roads(action)))), trace)
 
         with trace.stage("perception"):
             search, measurement = self._perceive(frame)
@@ -143,7 +144,7 @@ class Harness:
             feedback=feedback,
             attempts=attempts,
             executed_index=chosen.selected,
-            released=chosen.action,
+            released=chosen.action and self._paced(chosen.action),
             held=chosen.held,
             reason=chosen.reason,
             started_early=early.has_started(chosen.action),
@@ -183,6 +184,10 @@ class Harness:
 
     def _short_of_roads(self, action: Action) -> Action:
         return self.road_edge.cut(action) if self.road_edge else action
+
+    def _paced(self, action: Action) -> Action:
+        trusted_m = self.parts.map.movers.trusted_m(action.stamp_s)
+        return replace(action, renew_after_m=trusted_m) if math.isfinite(trusted_m) else action
 
     def _perceive(self, frame: Frame) -> tuple[Search | None, Measurement]:
         if self._last is None:

@@ -23,6 +23,8 @@ _FEWEST_POINTS = 3
 _SEEN_EMPTY_SHARE = 0.15
 _COASTS_S = 6.0
 _SAME_MOVER_M = 1.5
+_BUSY_S = 15.0  # after a mover was last seen
+_BUSY_STEP_S = 2.0  # of driving between decisions
 
 
 class _Blob(NamedTuple):
@@ -37,6 +39,12 @@ class Movers:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.tracks: tuple[Mover, ...] = ()
+        self._seen_s = -math.inf
+
+    def trusted_m(self, stamp_s: float) -> float:
+        """How far to drive on a forecast. Where some have been seen, others come, and one who meets the robot turns."""
+        is_busy = 0 <= stamp_s - self._seen_s < _BUSY_S
+        return _BUSY_STEP_S * self._settings.follower.max_speed_mps if is_busy else math.inf
 
     def update(self, frame: Frame) -> None:
         earlier, ranges = frame.earlier, frame.ranges_like(frame.earlier and frame.earlier.ranges)
@@ -45,6 +53,8 @@ class Movers:
             return
         before, now = self._view(earlier), self._view(RangeShot(frame.stamp_s, frame.pose, ranges))
         seen = movers_between(before, now)
+        if seen:
+            self._seen_s = frame.stamp_s
         coasting = [each.at(frame.stamp_s) for each in self.tracks if 0 < frame.stamp_s - each.seen_s < _COASTS_S]
         self.tracks = (*seen, *(each for each in coasting if _is_out_of_sight(each, seen, now)))
 

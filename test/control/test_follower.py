@@ -1,6 +1,7 @@
 """How soon each cause stops the robot, on an injected clock."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -268,6 +269,7 @@ def test_missed_odometry_is_no_leap_but_a_change_to_utm_is():
 def test_the_next_decision_starts_earlier_the_longer_decisions_take():
     settings, action = Settings(), action_to(0, 2)
     assert 0 < lead_m(action, 0.1, settings) < lead_m(action, 0.8, settings) <= 1
+    assert lead_m(replace(action, renew_after_m=0.5), 0.1, settings) == pytest.approx(action.length_m - 0.5)
     assert lead_m(action, 30, settings) == lead_m(Action.turn(1.0, Pose(), 0.0), 0.1, settings) == 0
     assert lead_m(action_to(0, 6), 0.1, settings) == pytest.approx(4)
 

@@ -58,6 +58,19 @@ def test_previews_spare_the_guard_a_stop_for_someone_who_walks_at_the_robot():
     assert stops[0] > stops[1] == 0
 
 
+def test_it_decides_twice_as_often_once_somebody_has_been_seen():
+    def second_step_m(aside_m):
+        settings, made = EMPTY_TOWN.changed({"guard.crawl_speed_mps": 0.5}), []
+        with closing(world_with_walker((aside_m, 4.0), (0.0, 0.8), settings)) as world:
+            world.observe()
+            world.observe()
+            navigate(world, harness(Perceiver(settings), settings=settings), 3, made.append)
+        before, after = (each.context.observation.frame.pose for each in made[1:])
+        return before.distance_to(after.position_m)
+
+    assert second_step_m(0.5) < 1.3 < 1.9 < second_step_m(40.0)
+
+
 def test_it_goes_round_where_there_is_room():
     (decision,) = decisions(NEARING)
     policys, revised = decision.attempts

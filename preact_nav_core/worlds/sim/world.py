@@ -69,11 +69,12 @@ class SimWorld:
         follower = self._follower
         follower.follow(action.world_path_m, action.end_pose.yaw_rad, self.simulator.time_s)
         waited_s, until_s = 0.0, self.simulator.time_s + action.wait_s
+        step_m = min(self._settings.sim.step_m, action.renew_after_m)
         for tick in range(round(_LONGEST_MOVE_S / PERIOD_S)):
             self._tick(measure=tick % _TICKS_PER_MEASUREMENT == 0)
             if follower.status.state == "waiting":
                 waited_s += PERIOD_S
-            far_enough = self._driven_m >= self._settings.sim.step_m and follower.driver.remaining_m > _NEARLY_DONE_M
+            far_enough = self._driven_m >= step_m and follower.driver.remaining_m > _NEARLY_DONE_M
             is_done = not follower.has_path and self.simulator.time_s >= until_s
             if far_enough or is_done or waited_s >= _PATIENCE_S:
                 break
