@@ -16,7 +16,7 @@ BUILDINGS = ("shop", "restaurant", "building", "office", "store", "business prem
 OBJECTS = ("object", "machine", "street furniture", "box", "vehicle", "door", "person", "pole", "tree", "sign")
 # By their words these are about as near to buildings. But each has an outline, and a box finds it better.
 FIXTURES = ("awning", "balcony", "board", "booth", "bridge", "canopy", "cart", "counter", "fountain", "kiosk",
-            "newsstand", "shed", "shelter", "staircase", "stairs", "stall", "trolley", "truck")  # fmt: skip
+            "newsstand", "shelter", "staircase", "stairs", "stall", "trolley", "truck")  # fmt: skip
 
 # No front or sign tells a home from these. Its colour has to.
 HOMES = ("house", "home", "cottage", "bungalow", "villa", "townhouse")

@@ -66,3 +66,16 @@ def test_a_failure_during_a_pause_ends_the_goal_only_if_it_comes_again():
 def test_decisions_that_a_pause_overtook_are_not_driven_and_count_towards_no_limit():
     world = Stuck(pauses=12)
     assert (run(world, 2).outcome, len(world.actions)) == ("out_of_decisions", 2)
+
+
+def test_the_planner_gets_the_guards_hazards_as_they_are_after_the_frame():
+    events = []
+
+    class Guarded(Stuck):
+        def guard_hazards(self):
+            events.append("hazards")
+
+    parts = Parts(Blind(), Straight(SETTINGS), None, None)
+    harness = Harness(parts, SETTINGS.harness, Goal("a door"), "driving", None, lambda _: events.append("ground"))
+    navigate(Guarded(), harness, 1, lambda _: None)
+    assert events == ["ground", "hazards"]

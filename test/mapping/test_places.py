@@ -192,3 +192,10 @@ def test_waiting_for_a_passer_by_is_not_being_as_near_as_one_can_get(gives_way):
     trip.look(3.6, seen(0, 2.4, 3.0))
     trip.checker.has_given_way = gives_way
     assert any(trip.look(3.6) for _ in range(4)) != gives_way
+
+
+@pytest.mark.parametrize("forward_m", [4, 11])
+def test_one_fair_box_makes_an_object_likely_at_any_range(forward_m):
+    trip = Trip()
+    trip.look(0, replace(seen(0, forward_m, 0.5, view=RGB), is_wide=False))
+    assert 0.5 < trip.places.sightings[0].probability < 0.6

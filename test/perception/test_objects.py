@@ -16,11 +16,15 @@ from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.language import read_instruction
 from preact_nav_core.look.findings import look_at
 from preact_nav_core.observation import Frame
+from preact_nav_core.perception.appearance import appearance_of
 from preact_nav_core.perception.boxes import Box, best_apart, place_of, square_round
+from preact_nav_core.perception.match import WordMatch, is_building
+from preact_nav_core.perception.networks import Networks
 from preact_nav_core.perception.objects import with_feet
 from preact_nav_core.perception.perceiver import Perceiver
 from preact_nav_core.perception.range_image import pixel_rays
 from preact_nav_core.perception.scene import Scene
+from preact_nav_core.perception.vocabulary import PREMISES, rivals
 from preact_nav_core.settings import Settings
 
 CAMERA = frame().camera.resized(320, 180)
@@ -112,3 +116,17 @@ def test_the_road_in_a_photograph_is_told_from_its_pavement(photographs):
     is_free = space.at(camera.ground_points(camera.pixels)) == Cell.FREE
     pavement, road = (is_free[np.isin(labels, case["classes"][name])].mean() for name in ("pavement", "road"))
     assert (pavement > 0.7, road < 0.1) == (True, True)
+
+
+def test_a_fixture_is_no_building_though_its_words_are_near_to_one():
+    embedder = Networks(Settings()).embedder()
+    assert [is_building(embedder, kind) for kind in ("shopping trolley", "awning", "bakery")] == [False, False, True]
+
+
+def test_a_house_is_known_by_its_colour(photographs):
+    [path] = photographs.parents[1].glob("walks/lund_street_walk/**/01.jpg")
+    rgb, embedder = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB), Networks(Settings()).embedder()
+    wanted = appearance_of(read_instruction("the yellow house").steps[0].thing)
+    yellow_and_white = embedder.crops([rgb[150:550, 624:], rgb[150:550, :400]])
+    log_odds = WordMatch(embedder, wanted, rivals(()), PREMISES).log_odds(yellow_and_white)
+    assert (log_odds > 0).tolist() == [True, False]

@@ -11,7 +11,7 @@ from preact_nav_core.control.guard import Guard
 from preact_nav_core.geometry import Pose
 from preact_nav_core.geometry.free_space import Cell, FreeSpace, cell_centres_m
 from preact_nav_core.harness.episode import EpisodeOver
-from preact_nav_core.perception.parallax import Parallax
+from preact_nav_core.perception.parallax import Parallax, _with_tops
 from preact_nav_core.perception.ranges import RangeView
 from preact_nav_core.settings import Settings
 from preact_nav_core.worlds.sim.landmarks import Kind
@@ -86,3 +86,8 @@ def test_a_robot_that_stands_still_looks_now_and_then():
     parallax = Parallax(1.0)
     parallax.obstacles_m(frame(0.0))
     assert (parallax.wants(Pose(), 0.1), parallax.wants(Pose(), 1.0)) == (False, True)
+
+
+def test_only_what_is_tall_can_be_cleared_by_the_ground_behind_it():
+    shoe_knee_and_planter_m = np.array([[0, 1, 0.15], [0.1, 1, 0.5], [1, 1, 0.3]])
+    assert (_with_tops(shoe_knee_and_planter_m, 0.8)[:, 2] > 0).tolist() == [True, True, False]
