@@ -25,7 +25,8 @@ _COCO_NAMES = {
     "traffic lights": "traffic light", "traffic signal": "traffic light", "parked car": "car", "pedestrian": "person",
 }  # fmt: skip
 _ALSO_VEHICLES = ("van", "lorry", "taxi", "coach", "tram", "trailer", "ambulance", "vehicle")
-_IN_THE_WAY = (*VEHICLES, "person", "bicycle", "motorcycle", "dog", "cat")
+_LONG = (*VEHICLES, "bench")
+_IN_THE_WAY = (*_LONG, "person", "bicycle", "motorcycle", "dog", "cat", "chair", "suitcase", "fire hydrant")
 DETR_PIXELS, FEET_PIXELS = 640, 448  # what is near enough to be in the way is large
 
 # By trial on development photographs and towns. Logits:
@@ -95,13 +96,13 @@ def log_odds_of(box: Box, size_px: float, crop: Floats, match: WordMatch) -> flo
 
 
 def with_feet(labels: NDArray[np.uint8], boxes: Iterable[Box]) -> NDArray[np.uint8]:
-    """Whatever its shadow or its paint looks like, a person or a vehicle stands on the lower edge of its box."""
+    """Whatever its shadow or its paint looks like, a person, a vehicle or a bench stands on the lower edge of its box."""
     labels = labels.copy()
     for box in (each for each in boxes if each.kind in _IN_THE_WAY and each.logit > _SURELY_THERE):
         corners = box.corners.copy()
         if box.kind in VEHICLES:
             corners[1, 1] = min(corners[1, 1] + _OVERHANG * np.ptp(corners[:, 1]), 1)
-        if box.kind in VEHICLES and not corners[0, 0] < 0.5 < corners[1, 0]:
+        if box.kind in _LONG and not corners[0, 0] < 0.5 < corners[1, 0]:
             # From along the street, the inner half of the box holds its side, and ground in front of that.
             corners[int(corners[1, 0] <= 0.5), 0] = corners[:, 0].mean()
         area = box._replace(corners=corners).window(*labels.shape[::-1])
