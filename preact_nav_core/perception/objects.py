@@ -96,7 +96,7 @@ def log_odds_of(box: Box, size_px: float, crop: Floats, match: WordMatch) -> flo
 
 
 def with_feet(labels: NDArray[np.uint8], boxes: Iterable[Box]) -> NDArray[np.uint8]:
-    """Whatever its shadow or its paint looks like, a person, a vehicle or a bench stands on the lower edge of its box."""
+    """Whatever its shadow or its paint looks like, such a thing stands on the lower edge of its box."""
     labels = labels.copy()
     for box in (each for each in boxes if each.kind in _IN_THE_WAY and each.logit > _SURELY_THERE):
         corners = box.corners.copy()

@@ -232,6 +232,7 @@ class EpisodeRecord(TypedDict):
     collisions: NotRequired[int]
     collisions_by_others: NotRequired[int]
     road_s: NotRequired[float]
+    moving_s: NotRequired[float]
     simulated_s: NotRequired[float]
 
 

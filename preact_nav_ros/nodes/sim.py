@@ -40,7 +40,7 @@ class SimNode(WorldNode):
         subscribe(self, TwistStamped if settings.enable_stamped_cmd_vel else Twist, "cmd_vel", self._on_command)
         self._command, self._commanded_s, self._stepped_s = Twist(), 0.0, time.monotonic()
         self._steps = self._shown = 0
-        self._moving_s = self._started_s = 0.0
+        self._started_s = 0.0
         self._goal: Goal | None = None
         self._collision: Ending | None = None
         self._stack = ExitStack()
@@ -75,8 +75,6 @@ class SimNode(WorldNode):
         simulator = self._simulator
         command = self._command if self._stepped_s - self._commanded_s < _COMMAND_TIMEOUT_S else Twist()
         simulator.step(command.linear.x, command.angular.z, step_s)
-        if command.linear.x or command.angular.z:
-            self._moving_s += step_s
 
         stamp_s = simulator.time_s if self._clock_publisher else self.now_s()
         if self._clock_publisher:
@@ -125,7 +123,8 @@ class SimNode(WorldNode):
             return
         result = SimResult(self._simulator, goal, self._collision or ending)
         episode = result.snapshot(self.method, scored=not self._own_words)
-        episode.line["moving_share"] = round(self._moving_s / max(self._simulator.time_s - self._started_s, _STEP_S), 3)
+        trip_s = max(self._simulator.time_s - self._started_s, _STEP_S)
+        episode.line["moving_share"] = round(self._simulator.moving_s / trip_s, 3)
         self.record(episode, decisions)
         self._stack.close()
         self.active = False

@@ -217,7 +217,7 @@ def test_the_controls_run_in_the_simulator(tmp_path):
     lines = list(Run(tmp_path).episodes())
     assert [line["outcome"] for line in lines] == ["out_of_decisions"] * 4
     assert [row["Method"] for row in table(tmp_path, "effort") if row["Unanswered"] != "0"] == ["silent_vlm"]
-    assert all(line["measures"]["simulated_s"] > 0 for line in lines)
+    assert all(0 < line["measures"]["moving_s"] < line["measures"]["simulated_s"] for line in lines)
     assert {(row["Family"], row["Other"]) for row in table(tmp_path, "families")} == {("name", "1")}
 
 

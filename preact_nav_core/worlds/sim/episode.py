@@ -32,6 +32,7 @@ def measures(simulator: Simulator) -> dict[str, float]:
         "collisions": by_robot,
         "collisions_by_others": len(simulator.collisions) - by_robot,
         "road_s": simulator.road_s,
+        "moving_s": simulator.moving_s,
         "simulated_s": simulator.time_s,
     }
 

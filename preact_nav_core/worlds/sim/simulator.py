@@ -61,7 +61,7 @@ class Simulator:
         self.people = copy.deepcopy(self.scenario.people) if settings.sim.people else []
         self.animals = copy.deepcopy(list(self.scenario.animals)) if settings.sim.people else []
         self.collisions: list[Collision] = []
-        self.road_s = 0.0
+        self.road_s = self.moving_s = 0.0
         self._trail_m = [self.pose.position_m]
         self._on_road = False
         self._radius_m = settings.robot.outline.radius_m
@@ -118,6 +118,7 @@ class Simulator:
             if self.settings.sim.rough:
                 self._suspension.roll(rolled_m, step_s)
             self.road_s += step_s * self._on_road
+            self.moving_s += step_s * bool(linear_mps or angular_radps)
 
     def frame(self) -> Frame:
         """The picture, with depth if the camera has it, and a scan or a cloud if the guard depends on one."""
