@@ -7,21 +7,21 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from preact_nav_core.geometry import Floats, Mask
+from preact_nav_core.geometry import Camera, Floats, Mask
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_centres_m, cell_ranges_m, distance_from
 from preact_nav_core.perception.masks import without_specks
-from preact_nav_core.perception.projection import grid_view
+from preact_nav_core.perception.projection import GridView, grid_view
 from preact_nav_core.perception.surfaces import Named, Patches
 
 _KERB_M = 0.15  # a high kerb
 
 # By trial on development towns and photographs. Shares of the head's belief that a patch is ground:
 _MAYBE_ROAD, _SURELY_ROAD, _ROADWAY = 0.45, 0.65, 0.6
-_CROSSING_WEIGHT = 2.0  # from close by, the gap between two stripes is plain asphalt
 _SMOOTHING_PATCHES = 0.8
 _SPECK_M2 = 0.15
-_OUTLINE_M, _CROSSINGS_OUTLINE_M = 0.15, 0.5  # how wrong the road's outline may be, by a pavement and by stripes
+_OUTLINE_M, _CROSSINGS_OUTLINE_M = 0.15, 0.35  # how wrong the road's outline may be, by a pavement and by stripes
 _CORNER_M = 1.0  # a route that joins or leaves a crossing cuts as close to the kerb as it may
+_SIDE_SHARE = 0.2  # of the picture's width
 _BESIDE_DEPTH_M, _BESIDE_DEPTH_RANGE_M = 0.3, 7.0
 
 
@@ -52,6 +52,9 @@ def without_road(level: FreeSpace, patches: Patches, named: Floats, *, has_depth
     else:
         space.cells[_may_be_road(road, surfaces, patches) & (space.cells != Cell.BLOCKED)] = Cell.DROP
     view = grid_view(patches.camera, space.size)
+    if not has_depth:
+        is_unsure = (surfaces.cells == Surface.CROSSING) & _at_the_sides(view, patches.camera)
+        space.cells[is_unsure & (space.cells == Cell.FREE)] = Cell.UNKNOWN
     opens_on_road = (space.cells != level.cells)[view.first_row, np.arange(space.size)]
     space.cells[view.below & opens_on_road & (space.cells == Cell.ASSUMED)] = Cell.UNKNOWN
     return space, Roads(surfaces, level, has_depth)
@@ -71,7 +74,7 @@ def _surfaces(level: FreeSpace, patches: Patches, named: Floats, least_road: flo
     named = patches.enlarged(cv2.GaussianBlur(named, (5, 5), _SMOOTHING_PATCHES))
     ground = np.maximum(1 - named[..., Named.OTHER], 1e-6)
     road, crossing = named[..., Named.ROAD] / ground, named[..., Named.CROSSING] / ground
-    is_road, is_crossing = (road > least_road) & (road > _CROSSING_WEIGHT * crossing), road + crossing > _ROADWAY
+    is_road, is_crossing = (road > least_road) & (road > crossing), road + crossing > _ROADWAY
     labels = np.select([is_road, is_crossing], [Surface.ROAD, Surface.CROSSING], Surface.PAVEMENT)
 
     view = grid_view(patches.camera, level.size)
@@ -79,6 +82,13 @@ def _surfaces(level: FreeSpace, patches: Patches, named: Floats, least_road: flo
     cells[view.visible] = labels[view.pixel_rows, view.pixel_columns]
     cells[~np.isin(level.cells, (Cell.FREE, Cell.DROP))] = Surface.UNKNOWN
     return replace(level, cells=cells)
+
+
+def _at_the_sides(view: GridView, camera: Camera) -> Mask:
+    """There the head cannot see where stripes end, and takes the road beside them for more of the crossing."""
+    at_the_sides = np.zeros_like(view.visible)
+    at_the_sides[view.visible] = np.abs(view.pixel_columns / camera.width - 0.5) > 0.5 - _SIDE_SHARE
+    return at_the_sides
 
 
 def _sunk(road: Mask, level: FreeSpace, patches: Patches) -> Mask:

@@ -53,3 +53,11 @@ def test_a_black_border_is_no_obstacle_and_only_a_shallow_one_is_assumed_free():
     rgb[52:, :60] = rgb[:, 100:] = 0
     labels[rgb[..., 0] == 0] = Cell.BLOCKED
     assert masks.without_border(labels, rgb)[-1, [30, 80, 130]].tolist() == [Cell.ASSUMED, Cell.FREE, Cell.UNKNOWN]
+
+
+@pytest.mark.parametrize(("has_depth", "at_the_side"), [(False, Cell.UNKNOWN), (True, Cell.FREE)])
+def test_without_depth_a_crossing_is_trusted_only_when_the_robot_faces_it(has_depth, at_the_side):
+    named = np.eye(4, dtype=np.float32)[np.full(FORWARD_M.shape, Named.CROSSING)]
+    level = from_ground_labels(np.isfinite(FORWARD_M) * np.uint8(Cell.FREE), CAMERA, ORIGIN, 0.0, 8.0)
+    space, _ = without_road(level, Patches(CAMERA, 0, None, None), named, has_depth=has_depth)
+    assert space.at([[0, 2], [-1.7, 2]]).tolist() == [Cell.FREE, at_the_side]
