@@ -71,7 +71,9 @@ def load_suite(
     families: str = "",
 ) -> Suite:
     """`name` is `sim`, a recording, a folder of recordings or a suite file. `limit` keeps the first episodes."""
-    settings = settings.changed({"harness.goal_radius_m": SUCCESS_RADIUS_M})
+    # Simulated odometry drifts, so a robot that stops on the rim of success is often truly outside it.
+    if not (name == "sim" and settings.sim.exact_goal):
+        settings = settings.changed({"harness.goal_radius_m": SUCCESS_RADIUS_M})
     if name == "sim":
         numbers = read_seeds(seeds or DEFAULT_SEEDS)[:limit]
         open_context().free()  # a machine that cannot draw is told once, not at every episode

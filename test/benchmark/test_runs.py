@@ -280,3 +280,9 @@ def test_blind_fails_the_turning_windows_of_a_real_walk(shared_data, tmp_path):
     turning = [row for row in table(tmp_path / "run", "episodes") if float(row["turning_deg"]) > 90]
     assert turning
     assert all(float(row["sr"]) == 0 for row in turning)
+
+
+def test_an_exact_goal_in_the_simulator_leaves_room_for_the_odometrys_drift():
+    exact = Settings().changed({"sim.exact_goal": True})
+    radii_m = [load_suite("sim", each, "0").settings.harness.goal_radius_m for each in (exact, Settings())]
+    assert radii_m == [exact.harness.goal_radius_m, 3.0]
