@@ -69,9 +69,11 @@ class Costmap:
         self._searched.add(_free_at(near, _grown(free, _BESIDE_SEARCHED_M) | (ranges_m < _UNDERFOOT_M)))
 
     def _well_seen(self, measured: FreeSpace, by_eye: ByEye) -> FreeSpace:
+        """Without depth. What a far picture showed as ground is dropped once something is seen in front of it."""
         self._ground.erase(Cell.FREE, _free_at(measured, by_eye.hidden))
-        is_near = cell_ranges_m(measured.size) < by_eye.placed_well_m
-        return replace(measured, cells=measured.cells * is_near).seen_from(measured.pose, _NEAR_M)
+        is_placed_well = cell_ranges_m(measured.size) < by_eye.placed_well_m
+        is_placed_well |= measured.cells == Cell.BLOCKED  # farther off, only a scan gives those
+        return replace(measured, cells=measured.cells * is_placed_well).seen_from(measured.pose, _NEAR_M)
 
     def add_unseen_obstacle(self, world_m: Floats, stamp_s: float) -> None:
         """Seeing free ground there does not clear it."""

@@ -70,7 +70,7 @@ class SurfaceHead:
                 self._weights, self._bias = file["weights"], file["bias"]
         except (OSError, ValueError, KeyError, EOFError, TypeError, BadZipFile) as error:
             raise PreactError(f"perception.surface_head: '{path}' cannot be read as a head: {error}") from error
-        if len(self._hidden_weights) != inputs:
+        if (len(self._hidden_weights), len(self._bias)) != (inputs, len(Named)):
             raise PreactError(
                 f"The surface head '{path}' was fitted to another perception.ground_model. "
                 "Fit one with scripts/fit_surfaces, and name it in perception.surface_head."

@@ -12,9 +12,10 @@ from preact_nav_core.perception.measurement import ByEye
 FORWARD_M = np.nan_to_num(CAMERA.ground_points(CAMERA.pixels)[..., 1], nan=np.inf)
 
 
-def look(costmap, x_m, wall_x_m, stamp_s):
+def look(costmap, x_m, wall_x_m, stamp_s, scanned_m=()):
     labels = np.where(wall_x_m - x_m > FORWARD_M, Cell.FREE, Cell.BLOCKED).astype(np.uint8)
     space = from_ground_labels(labels, CAMERA, Pose(x_m), stamp_s, 12.0)
+    space.mark(np.reshape(scanned_m, (-1, 2)), Cell.BLOCKED)
     costmap.add(space, by_eye=ByEye(mask_range_m(CAMERA), hidden_ground(labels, CAMERA, space)))
 
 
@@ -36,3 +37,10 @@ def test_ground_that_was_seen_well_is_kept_when_someone_hides_it():
     look(costmap, 0, 9, 0.0)
     look(costmap, 0, 2, 1.0)
     assert cells_along(costmap, 2.5, 4.5) == {Cell.FREE}
+
+
+def test_what_a_scan_shows_far_off_outranks_older_ground():
+    costmap = Costmap()
+    look(costmap, 0, 9, 0.0)
+    look(costmap, -3, 9, 1.0, scanned_m=[0, 6])
+    assert Cell.BLOCKED in cells_along(costmap, 2.8, 3.3)
