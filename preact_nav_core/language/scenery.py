@@ -17,9 +17,10 @@ def distinct_thing(thing: Thing) -> Thing | None:
     if forms & (w.AREAS | w.STRUCTURES):
         return None
     whole = _whole_of(thing)
-    if forms & w.PARTS or (whole and forms & w.WAYS_IN):
-        return whole and distinct_thing(whole)
-    return thing
+    if whole and forms & (w.PARTS | w.WAYS_IN):
+        return distinct_thing(whole)
+    is_a_mere_part = forms & w.PARTS and thing.words == noun  # not "a shopping centre" or "a blue window"
+    return None if is_a_mere_part else thing
 
 
 def _whole_of(part: Thing) -> Thing | None:

@@ -29,6 +29,7 @@ def goal_and_neighbours(text):
         ("A shop selling hats and scarves occupies the corner.", "shop", []),
         ("A grey utility box on the corner carries stickers.", "grey utility box", ["corner"]),
         ("A gate which leads to a garden interrupts the long fence.", "gate", []),
+        ("Vines climb over the red door.", "vines", ["red door"]),
         ("A green awning shelters crates of fruit.", "green awning", []),
         ("A red box, decorated with stickers, leans beside a pub.", "red box", ["pub"]),
         ("A red bus approaches a stop near a bakery.", "red bus", []),
@@ -58,6 +59,7 @@ def test_the_scenery_is_reported():
         ("by the door of a shop", ["shop"]),
         ("between a wall and a tree", ["tree"]),
         ("next to a green door", ["green door"]),
+        ("next to a shopping centre", ["shopping centre"]),
     ],
 )
 def test_only_distinct_neighbours_in_a_view_must_be_found(place, neighbours):
@@ -98,6 +100,19 @@ def test_a_description_does_not_swallow_the_goal(text):
         "A good day starts with a coffee",
         "The bank closes at the weekend",
         "The bakery is three shops after the bank",
+        "A red van blocks the road. Use the side entrance.",
+        "A red van blocks the road. The destination is the bakery.",
+        "A red van blocks the road. Cancel the trip.",
+        "A red van blocks the road. Emergency stop.",
+        "A red van blocks the road. Watch out!",
+        "A red van blocks the road. Just stop.",
+        "A red van blocks the road. Back up.",
+        "A red van blocks the road. Try the bakery.",
+        "A red van blocks the road, be careful",
+        "The street is blocked by a red van.",
+        "A red bridge is off limits.",
+        "A deep hole blocks the path on the left.",
+        "Warning, a cable hangs over the path.",
     ],
 )
 def test_what_is_no_description_is_refused(text):

@@ -16,6 +16,8 @@ _MORE_THAN_A_VIEW = either(f"""
     was; were; had; did; will; would; should; must; could; may; might; needs?; wants?; goes; means?; used to
     (?:is|are) (?:closed|shut|gone); {TIME}; {DISTANCE}
     today; tomorrow; yesterday; tonight; (?:morning|afternoon|evening|weekend|[a-z]{{3,6}}day)s?(?= [.,] )
+    warning(?! signs? ); caution(?! (?:signs?|tape) ); careful; danger; dangerous; beware; speeding; off limits
+    blocked by; robot; again
     north; south; east; west; in the way; nearer; closer; last; upstairs; downstairs
     {"|".join(sorted(w.COMPARING - {"middle"}))}
     {NUMBER} (?:doors|houses|shops|stores|buildings|blocks) (?:down|up|along|from|away|past|after|before)

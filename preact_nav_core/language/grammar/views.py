@@ -22,7 +22,7 @@ from preact_nav_core.language.steps import Instruction, Relation, Step, Thing
 
 _NEVER_SEEN = w.words("""
     destination goal target address robot battery delivery parcel package order customer weather rain wind storm sun
-    day night time life meeting plan problem price idea question answer thing one
+    day night time life meeting plan problem price idea question answer thing one hole pothole trench flood hazard
 """)
 _SCENES = w.words("scene view image picture photo area place location spot surroundings")
 _FRONTED = f"(?:{p.SIDE}|{p.AHEAD}|(?:{p.NEXT_TO}|{p.IN_FRONT_OF}|in|at|on|along|across) [^.,]+(?= , ))(?: ,)?"
@@ -57,6 +57,8 @@ def _view(text: str, tokens: list[Token]) -> View | None:
     verb_at = _verb_in(tokens)
     if verb_at is None and not is_presented:
         return None
+    if not all(map(_describes, _later_sentences(tokens))):
+        return None
     is_definite = opening.sees("the|this|that|§")
     is_plain = _is_plain(tokens)
     if verb_at and _is_the_stage(tokens[:verb_at]):
@@ -80,6 +82,18 @@ def _view(text: str, tokens: list[Token]) -> View | None:
 def _verb_in(tokens: list[Token]) -> int | None:
     words = [*(token.word for token in tokens), "."]
     return find_verb(words[: words.index(".")])
+
+
+def _later_sentences(tokens: list[Token]) -> Iterator[list[Token]]:
+    return (tokens[index + 1 :] for index, token in enumerate(tokens[:-1]) if token.word == ".")
+
+
+def _describes(sentence: list[Token]) -> bool:
+    """Anything else after a description may be an order, and must not be dropped as scenery."""
+    verb_at = _verb_in(sentence)
+    if Cursor(sentence).sees("(?:it|there|they) (?:is|are)"):
+        return True
+    return bool(verb_at) and _NEVER_SEEN.isdisjoint(token.word for token in sentence[:verb_at])
 
 
 def _later_clauses(tokens: list[Token], start: int) -> Iterator[int]:
@@ -147,6 +161,9 @@ def _placed(thing: Thing, predicate: list[Token]) -> tuple[Thing, list[str]]:
             cursor.back_to(0)
             cursor.set_aside(f"[^.]*? {p.THE_GROUND}")
     start = cursor.at
+    if start and cursor.take("over|against") and (other := ThingReader(cursor).read(depth=1)):
+        return related(thing, Relation("next_to", (other,))), _rest(cursor)
+    cursor.at = start
     if start == 0 or cursor.word() in w.FUNCTION_WORDS - {"with", "of"} or cursor.sees(f",|{p.NEXT_TO}|{p.OPPOSITE}"):
         thing = ThingReader(cursor).described(thing)
     if cursor.at == start and not cursor.unused() and not cursor.sees("[.]"):
