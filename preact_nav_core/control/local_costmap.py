@@ -8,7 +8,7 @@ import numpy as np
 
 from preact_nav_core.control.obstacles import Obstacles
 from preact_nav_core.control.walkers import Walkers
-from preact_nav_core.geometry import Floats, Mask, Pose
+from preact_nav_core.geometry import Floats, Mask, Pose, ranges_of
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_centres_m, cell_ranges_m
 from preact_nav_core.geometry.rolling_grid import RollingGrid
 from preact_nav_core.perception.ranges import RangeView
@@ -17,6 +17,8 @@ from preact_nav_core.settings import Settings
 _BARE_CELLS = 2  # free all round by this much, so that a pole's flicker between cells never counts as bare
 _BARE_RANGE_M = 3.0  # farther off, thin things are missed
 _MOVING_S = 0.8  # a walker leaves a place in less
+_BESIDE_M, _PASSED_S = 1.0, 6.0  # ground beside the robot was last in view so long ago
+_KNEE_M = 0.4  # a lower thing may have been missed from farther off
 _ASSUMED_SPREAD = 0.3  # widening of the trusted strip per metre ahead
 _HOLES_IN_A_ROW = 3  # scattered holes seldom fall on one cell so often
 _SAME_THING_CELLS = 6
@@ -44,6 +46,7 @@ class LocalCostmap:
         self.walkers = Walkers()
         self._ground = RollingGrid(reach_m, holes_in_a_row=_HOLES_IN_A_ROW)
         self._lately_bare = RollingGrid(reach_m)
+        self._once_bare = RollingGrid(reach_m)
         self._latest = FreeSpace.unknown(reach_m, Pose(), -math.inf)
         self.too_close = False
 
@@ -53,10 +56,14 @@ class LocalCostmap:
     def add(self, view: RangeView) -> None:
         self.add_obstacles(view)
         self.walkers.see(view)
+        if view.sight:
+            self.walkers.add(self._come_alongside_m(view), view.space.stamp_s)
         self._latest, self.too_close = view.space, view.too_close
 
         space = self._on_odometry_grid(self._ground.without_doubts(view.space, view.doubtful))
-        self._lately_bare.add(self._bare(space))
+        bare = self._bare(space)
+        self._lately_bare.add(bare)
+        self._once_bare.add(bare)
 
         space.cells[space.cells == Cell.BLOCKED] = Cell.UNKNOWN  # a thing says nothing of the ground under it
         self._ground.add(space)
@@ -99,6 +106,13 @@ class LocalCostmap:
         local_m = self._latest.pose.to_local(world_m)
         around_m = local_m + cell_centres_m(2 * round(within_m / CELL_M) + 1)
         return bool(self._latest.at(local_m) == Cell.FREE or np.isin(self._latest.at(around_m), _HAZARDS).any())
+
+    def _come_alongside_m(self, view: RangeView) -> Floats:
+        """Someone who overtakes enters the view at its edge, close by, and only a hand may show."""
+        self._once_bare.forget(Cell.FREE, view.space.stamp_s - _PASSED_S)
+        is_beside = (ranges_of(view.obstacles_m) < _BESIDE_M) & (view.obstacles_m[:, 2] > _KNEE_M)
+        points_m = view.in_odometry(view.obstacles_m[is_beside])
+        return np.asarray(points_m[self._once_bare.at(points_m[:, :2]) == Cell.FREE])
 
     def _was_bare(self, world_m: Floats, now_s: float) -> Mask:
         self._lately_bare.forget(Cell.FREE, now_s - _MOVING_S)

@@ -41,15 +41,12 @@ class Walkers:
         self._keep(~view.shows_empty(self._points_m))
         if self._earlier:
             points_m = view.in_odometry(view.obstacles_m)
-            self.add(points_m[self._earlier[0].shows_empty(points_m)], stamp_s)
+            self.add(_of_a_body(points_m[self._earlier[0].shows_empty(points_m)]), stamp_s)
         self._earlier.append(view)
 
-    def add(self, points_m: Floats, stamp_s: float) -> None:
+    def add(self, steps_m: Floats, stamp_s: float) -> None:
         """Points of something that has just moved: odometry (x, y), and height."""
         self._keep(stamp_s - self._stamps_s < _LINGERS_S)
-        places_m = points_m[:, :2]
-        neighbours = KDTree(places_m).query_ball_point(places_m, _SAME_BODY_M, return_length=True)
-        steps_m = points_m[neighbours >= _FEWEST_POINTS]
         if len(steps_m):
             self._points_m = np.vstack([self._points_m, steps_m])
             self._stamps_s = np.concatenate([self._stamps_s, np.full(len(steps_m), stamp_s)])
@@ -57,3 +54,9 @@ class Walkers:
 
     def _keep(self, kept: Mask) -> None:
         self._points_m, self._stamps_s = self._points_m[kept], self._stamps_s[kept]
+
+
+def _of_a_body(points_m: Floats) -> Floats:
+    places_m = points_m[:, :2]
+    neighbours = KDTree(places_m).query_ball_point(places_m, _SAME_BODY_M, return_length=True)
+    return np.asarray(points_m[neighbours >= _FEWEST_POINTS])

@@ -247,6 +247,15 @@ def test_among_people_it_does_not_curve_into_someone_who_has_come_up_beside_it(l
     assert stage.least_gap_m > 0.03
 
 
+def test_waits_for_someone_who_has_overtaken_it_and_barely_shows():
+    stage = Stage()
+    stage.run(6, 2 * AHEAD)
+    stage.posts, seen_at_m = [Post(stage.pose.x_m + 0.58, -0.54, radius_m=0.06)], stage.pose.x_m
+    stage.run(2)
+    assert stage.pose.x_m - seen_at_m < 0.15
+    assert stage.run(25) == "path_done"
+
+
 def test_things_that_stand_do_not_slow_it_on_a_curve():
     stage = Stage(Post(2.2, -0.4, radius_m=0.04), Post(1.0, 2.2), Post(3.2, 1.0))
     assert stage.run(20, curve(1.0, -1.0)) == "path_done"
