@@ -15,8 +15,7 @@ GENERALITIES = ("shop", "shop front", "store window", "machine", "box", "cabinet
 BUILDINGS = ("shop", "restaurant", "building", "office", "store", "business premises")
 OBJECTS = ("object", "machine", "street furniture", "box", "vehicle", "door", "person", "pole", "tree", "sign")
 # By their words these are about as near to buildings. But each has an outline, and a box finds it better.
-FIXTURES = ("awning", "balcony", "board", "booth", "bridge", "canopy", "cart", "counter", "fountain", "kiosk",
-            "newsstand", "shelter", "staircase", "stairs", "stall", "trolley", "truck")  # fmt: skip
+FIXTURES = ("awning", "balcony", "board", "bridge", "canopy", "cart", "counter", "stairs", "staircase", "trolley")
 
 # No front or sign tells a home from these. Its colour has to.
 HOMES = ("house", "home", "cottage", "bungalow", "villa", "townhouse")
@@ -33,7 +32,6 @@ PREMISES = tuple(tuple(names.split(", ")) for names in (
 ))  # fmt: skip
 
 _IMAGENET_CLASSES, _IMAGENET_ARTEFACTS = 1000, slice(398, 921)  # the rest are animals, food and landscapes
-_ALSO_CALLED = {"tobacco shop": ("kiosk", "newsstand")}
 
 Synonyms = tuple[str, ...]
 
@@ -42,8 +40,7 @@ def rivals(labels: Sequence[str]) -> tuple[Synonyms, ...]:
     """What else a thing may be: the words above, and these classes of an image classifier."""
     if len(labels) == _IMAGENET_CLASSES:
         labels = labels[_IMAGENET_ARTEFACTS]
-    things = (label.lower().split(", ") for label in (*SCENERY, *GENERALITIES, *labels))
-    return tuple((*names, *_ALSO_CALLED.get(names[0], ())) for names in things)
+    return tuple(tuple(label.lower().split(", ")) for label in (*SCENERY, *GENERALITIES, *labels))
 
 
 def first_names(things: Iterable[Synonyms]) -> tuple[str, ...]:
