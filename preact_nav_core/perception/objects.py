@@ -26,7 +26,7 @@ _COCO_NAMES = {
 }  # fmt: skip
 _ALSO_VEHICLES = ("van", "lorry", "taxi", "coach", "tram", "trailer", "ambulance", "vehicle")
 _LONG = (*VEHICLES, "bench")
-_IN_THE_WAY = (*_LONG, "person", "bicycle", "motorcycle", "dog", "cat", "chair", "suitcase", "fire hydrant")
+_IN_THE_WAY = (*_LONG, "person", "bicycle", "motorcycle", "dog", "cat", "chair", "suitcase")
 DETR_PIXELS, FEET_PIXELS = 640, 448  # what is near enough to be in the way is large
 
 # By trial on development photographs and towns. Logits:

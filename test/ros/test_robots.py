@@ -85,7 +85,8 @@ def test_a_lidar_that_is_dead_at_boot_is_a_fault(tmp_path):
 
 
 def test_with_the_camera_alone_it_drives_slower_and_only_on_ground_that_was_seen(tmp_path):
-    with Rig(tmp_path, (*PLAIN, "guard.range_source=camera"), real_models=True) as rig:
+    # The stand-in's picture is one flat colour, which is no more a pavement than a road.
+    with Rig(tmp_path, (*PLAIN, "guard.range_source=camera", "perception.finds_roads=false"), real_models=True) as rig:
         rig.reset()
         rig.robot.send_path([(0, 0), (3, 0)])
         rig.wait_for_stop("unseen_ground")
