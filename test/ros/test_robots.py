@@ -3,6 +3,7 @@
 import signal
 import time
 
+import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import TransformStamped
@@ -10,6 +11,7 @@ from nav_msgs.msg import Path
 from ros_rig import PLAIN, Rig, until
 
 from preact_nav_core.messages import stamp_of
+from preact_nav_core.perception.surfaces import BUILT_IN_HEAD
 from preact_nav_core.settings import load_settings
 from preact_nav_ros.graphs import NodeSpec
 from preact_nav_ros.processes import Graph
@@ -85,8 +87,10 @@ def test_a_lidar_that_is_dead_at_boot_is_a_fault(tmp_path):
 
 
 def test_with_the_camera_alone_it_drives_slower_and_only_on_ground_that_was_seen(tmp_path):
-    # The stand-in's picture is one flat colour, which is no more a pavement than a road.
-    with Rig(tmp_path, (*PLAIN, "guard.range_source=camera", "perception.finds_roads=false"), real_models=True) as rig:
+    # The stand-in's picture is one flat colour, so the head is made to call it pavement.
+    np.savez(head := tmp_path / "pavement.npz", **(dict(np.load(BUILT_IN_HEAD)) | {"bias": [99.0, 0, 0, 0]}))
+    pairs = (*PLAIN, "guard.range_source=camera", f"perception.surface_head={head}")
+    with Rig(tmp_path, pairs, real_models=True) as rig:
         rig.reset()
         rig.robot.send_path([(0, 0), (3, 0)])
         rig.wait_for_stop("unseen_ground")
