@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from scipy.spatial import KDTree
 
 from preact_nav_core.control.obstacles import Obstacles
 from preact_nav_core.control.walkers import Walkers
@@ -19,6 +20,7 @@ _BARE_RANGE_M = 3.0  # farther off, thin things are missed
 _MOVING_S = 0.8  # a walker leaves a place in less
 _BESIDE_M, _PASSED_S = 1.0, 6.0  # ground beside the robot was last in view so long ago
 _KNEE_M = 0.4  # a lower thing may have been missed from farther off
+_NEW_THING_M = 0.3  # from all that is remembered
 _ASSUMED_SPREAD = 0.3  # widening of the trusted strip per metre ahead
 _HOLES_IN_A_ROW = 3  # scattered holes seldom fall on one cell so often
 _SAME_THING_CELLS = 6
@@ -54,10 +56,10 @@ class LocalCostmap:
         self._obstacles.add(view, self._was_bare(view.space.pose.to_world(view.obstacles_m[:, :2]), view.space.stamp_s))
 
     def add(self, view: RangeView) -> None:
-        self.add_obstacles(view)
         self.walkers.see(view)
         if view.sight:
             self.walkers.add(self._come_alongside_m(view), view.space.stamp_s)
+        self.add_obstacles(view)
         self._latest, self.too_close = view.space, view.too_close
 
         space = self._on_odometry_grid(self._ground.without_doubts(view.space, view.doubtful))
@@ -112,7 +114,11 @@ class LocalCostmap:
         self._once_bare.forget(Cell.FREE, view.space.stamp_s - _PASSED_S)
         is_beside = (ranges_of(view.obstacles_m) < _BESIDE_M) & (view.obstacles_m[:, 2] > _KNEE_M)
         points_m = view.in_odometry(view.obstacles_m[is_beside])
-        return np.asarray(points_m[self._once_bare.at(points_m[:, :2]) == Cell.FREE])
+        points_m = points_m[self._once_bare.at(points_m[:, :2]) == Cell.FREE]
+        if not len(points_m):
+            return points_m
+        to_known_m, _ = KDTree(self._obstacles.places_m).query(points_m[:, :2])  # ground shows under a table, too
+        return np.asarray(points_m[to_known_m > _NEW_THING_M])
 
     def _was_bare(self, world_m: Floats, now_s: float) -> Mask:
         self._lately_bare.forget(Cell.FREE, now_s - _MOVING_S)
