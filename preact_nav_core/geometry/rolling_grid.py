@@ -57,7 +57,7 @@ class RollingGrid:
         self._grid.cells[(self._grid.cells == cell) & (self._seen_s < before_s)] = Cell.UNKNOWN
 
     def erase(self, cell: Cell, where: FreeSpace) -> None:
-        """Make cells of one kind unknown again, wherever `where` is not."""
+        """Make cells of one kind unknown again, at each place that is known in `where`."""
         is_there = where.seen_from(self._grid.pose, self._grid.reach_m).cells != Cell.UNKNOWN
         self._grid.cells[is_there & (self._grid.cells == cell)] = Cell.UNKNOWN
 

@@ -65,7 +65,7 @@ class WordMatch:
         synonym |= [
             any(_is_kind_of(wanted.kind, name) or _is_kind_of(name, wanted.kind) for name in names) for names in rivals
         ]
-        if wanted.has_looks and _noun_of(wanted.kind) in HOMES:
+        if wanted.has_looks and noun_of(wanted.kind) in HOMES:
             synonym |= np.isin(first_names(rivals), LIKE_A_HOME)
         synonym[likeness.argmin()] = False  # another model may find all phrases alike, and one rival must be left
 
@@ -97,14 +97,14 @@ class WordMatch:
 
 
 def is_building(embedder: "Embedder", kind: str) -> bool:
-    if _noun_of(kind) in FIXTURES:
+    if noun_of(kind) in FIXTURES:
         return False
     own = embedder.things((kind,))[0]
     building, other = (embedder.vocabulary(words) @ own for words in (BUILDINGS, OBJECTS))
     return bool(building.max() - other.max() + building.mean() - other.mean() > _BUILDING)
 
 
-def _noun_of(kind: str) -> str:
+def noun_of(kind: str) -> str:
     return kind.rpartition(" ")[2]
 
 

@@ -11,7 +11,7 @@ from preact_nav_core.geometry import Floats
 from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.perception.appearance import Appearance
 from preact_nav_core.perception.boxes import Box, best_apart, place_of
-from preact_nav_core.perception.match import WordMatch
+from preact_nav_core.perception.match import WordMatch, noun_of
 from preact_nav_core.perception.measurement import Detection, View
 from preact_nav_core.perception.shots import Shot, Spot
 
@@ -63,7 +63,7 @@ class ObjectFinder:
 
     def is_on_a_vehicle(self, sign: Detection, view: View, shot: Shot, wanted: Appearance) -> bool:
         """A baker's van is not the bakery. Unless it is the van that is sought."""
-        if wanted.kind.rpartition(" ")[2] in (*VEHICLES, *_ALSO_VEHICLES):
+        if noun_of(wanted.kind) in (*VEHICLES, *_ALSO_VEHICLES):
             return False
         middle = np.reshape(sign.box_px, (2, 2)).mean(axis=0) / shot.rgb.shape[1::-1]
         boxes = self._known_things(view, lambda: shot)
