@@ -85,8 +85,11 @@ class Driver:
         return bool(is_watching and self._path and self._parallax.wants(pose, stamp_s))
 
     def see_picture(self, frame: Frame) -> None:
-        if len(obstacles_m := self._parallax.obstacles_m(frame)):
+        obstacles_m, steps_m = self._parallax.look(frame)
+        if len(obstacles_m):
             self._guard.add_obstacles(obstacles_m, frame.camera.mount.position_m, frame.pose, frame.stamp_s)
+        if len(steps_m):
+            self._guard.add_steps(steps_m, frame.pose, frame.stamp_s)
 
     def see_ranges(self, ranges: Ranges, pose: Pose, stamp_s: float) -> str:
         """Why they cannot be used, or "" if they can."""

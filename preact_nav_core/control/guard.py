@@ -62,6 +62,12 @@ class Guard:
         self.costmap.add_obstacles(RangeView(space, local_m * [1, 1, 0], tops_m=local_m, eye_m=eye_m))
         self._kept = None
 
+    def add_steps(self, local_m: Floats, pose: Pose, stamp_s: float) -> None:
+        """From pictures: where somebody has just stepped, each with a height."""
+        steps_m = np.column_stack([pose.to_world(local_m[:, :2]), local_m[:, 2]])
+        self.costmap.walkers.add(steps_m, stamp_s)
+        self._kept = None
+
     def clearance(self, course_m: Floats, pose: Pose, now_s: float) -> FreeRun:
         """`course_m` is closely spaced local points, the robot's own first."""
         if self.costmap.too_close:

@@ -24,17 +24,27 @@ _LONGEST_BASELINE_HEIGHTS = 0.6  # more changes the view too much
 _MOST_TURN_RAD, _OLDEST_S = 0.35, 3.0
 _STANDING_S = 0.6  # someone may walk up to a robot that is only setting off
 _FAR_M = 50.0
+_WALKING_MPS = 1.4
+_NOTHING: Floats = np.empty((0, 3))
 
 # By trial on development towns.
 _REACH_HEIGHTS, _FITTED_HEIGHTS = 3.5, 7.0  # nearer to the horizon, sway cannot be told from parallax
 _SAME_THING_M = 0.3
 _CHANGED_GREYS = 20.0
+_FEWEST_COLUMNS = 10  # of a walker
 _NEARER = 0.8  # the lowest pixel that is seen to move is seldom the foot itself
 _STANDS_OUT, _WALKER_HEIGHTS, _TALL_HEIGHTS, _KNEE_HEIGHTS = 0.15, 0.3, 0.5, 0.65  # of the camera's height
 _STANDING_PX, _MOVING_PX = 0.8, 3.0  # of flow that the ground does not explain
 _EXPLAINS_GREYS, _EXPLAINED_SHARE = 1.5, 0.5  # how much better the flow must predict the picture than the ground does
 _SPECK_PIXELS, _BORDER_PIXELS, _WINDOW = 30, 6, (7, 7)
 _GROUND_PX, _FIT_ROUNDS, _FIT_STEP = 0.3, 8, 7
+
+
+class Found(NamedTuple):
+    """Local points. The third column is a height that the thing is known to reach there, or zero."""
+
+    obstacles_m: Floats
+    steps_m: Floats  # of someone who was a stride away in the comparison before
 
 
 class _Seen(NamedTuple):
@@ -49,6 +59,8 @@ class Parallax:
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
         self._earlier: deque[_Seen] = deque(maxlen=_KEPT)
         self._suspects_m: Floats = np.empty((0, 2))  # from the last comparison, in the odometry frame
+        self._feet_m: Floats = np.empty((0, 2))  # those of them that moved by themselves
+        self._steps_m: Floats = np.empty((0, 2))  # and those that were taken for a walker's
         self._height_m = 0.0
 
     def wants(self, pose: Pose, stamp_s: float) -> bool:
@@ -58,29 +70,36 @@ class Parallax:
         has_moved = last.pose.distance_to(pose.position_m) >= _STEP_HEIGHTS * self._height_m
         return has_moved or stamp_s - last.stamp_s >= _STANDING_S
 
-    def obstacles_m(self, frame: Frame) -> Floats:
-        """Local points that this frame and the one before it both show. A lone comparison errs on stripes.
-
-        The third column is a height that the thing is known to reach there, or zero.
-        """
+    def look(self, frame: Frame) -> Found:
+        """What this frame and the one before it both show. A lone comparison errs on stripes."""
         camera, pose = frame.camera.at_most(COLUMNS), frame.pose
         grey = np.asarray(cv2.cvtColor(resized(frame.rgb, camera.width, camera.height), cv2.COLOR_RGB2GRAY), np.uint8)
         now, self._height_m = _Seen(grey, pose, frame.stamp_s), camera.mount.height_m
         alike = (each for each in self._earlier if each.grey.shape == grey.shape)
         earlier = next((each for each in alike if self._can_follow(each, pose, frame.stamp_s)), None)
+        since_s = frame.stamp_s - self._earlier[-1].stamp_s if earlier else 0.0
         self._earlier.append(now)
 
-        found_m = self._compared(earlier, now, camera) if earlier else np.empty((0, 3))
+        stands_m, feet_m = self._compared(earlier, now, camera) if earlier else (_NOTHING, _NOTHING)
+        found_m = np.vstack([stands_m, feet_m])
         before_m, self._suspects_m = self._suspects_m, pose.to_world(found_m[:, :2])
-        apart_m, _ = KDTree(before_m).query(self._suspects_m, distance_upper_bound=_SAME_THING_M)
-        return np.asarray(found_m[np.isfinite(apart_m)])
+        is_still_there = _is_near(self._suspects_m, before_m, _SAME_THING_M)
+
+        stride_m = _SAME_THING_M + _WALKING_MPS * min(since_s, _STANDING_S)
+        before_m, self._feet_m = self._feet_m, pose.to_world(feet_m[:, :2])
+        is_step = _is_near(self._feet_m, before_m, stride_m) & ~is_still_there[len(stands_m) :]
+        # Once their feet are under the view, a walker seems to come no nearer.
+        is_step |= _is_near(self._feet_m, self._steps_m, stride_m)
+        self._steps_m = self._feet_m[is_step] if is_step.sum() >= _FEWEST_COLUMNS else np.empty((0, 2))
+        return Found(found_m[is_still_there], feet_m[is_step] if len(self._steps_m) else _NOTHING)
 
     def _can_follow(self, last: _Seen, pose: Pose, stamp_s: float) -> bool:
         is_near = last.pose.distance_to(pose.position_m) < _LONGEST_BASELINE_HEIGHTS * self._height_m
         is_in_line = abs(wrap_angle(pose.yaw_rad - last.pose.yaw_rad)) < _MOST_TURN_RAD
         return is_near and is_in_line and 0 < stamp_s - last.stamp_s < _OLDEST_S
 
-    def _compared(self, last: _Seen, now: _Seen, camera: Camera) -> Floats:
+    def _compared(self, last: _Seen, now: _Seen, camera: Camera) -> tuple[Floats, Floats]:
+        """What stands on the ground, and the feet of what moves by itself."""
         rays, height_m = pixel_rays(camera), camera.mount.height_m
         level = np.maximum(-rays[..., 2] / height_m, 1 / _FAR_M)  # the inverse depth of the ground
 
@@ -94,7 +113,7 @@ class Parallax:
         flow_px = np.asarray(self._flow.calc(now.grey, predicted, None))  # type: ignore[call-overload]
         is_near_ground = _well_inside(camera.contains(lookup_px)) & (level > 1 / (_FITTED_HEIGHTS * height_m))
         if is_near_ground.sum() < _SPECK_PIXELS * _FIT_STEP:
-            return np.empty((0, 3))
+            return _NOTHING, _NOTHING
         sway_px = _of_a_plane(flow_px, is_near_ground)
         own_px = flow_px - sway_px
 
@@ -115,7 +134,7 @@ class Parallax:
         # Someone who steps in was not in the earlier picture, so no flow explains them.
         moves = (is_explained & (aside_px > _MOVING_PX)) | (is_near_ground & (by_ground > _CHANGED_GREYS))
         feet_m = _feet_m(without_specks(moves, _SPECK_PIXELS), camera)
-        return np.vstack([_with_tops(points_m[without_specks(is_explained & stands, _SPECK_PIXELS)], height_m), feet_m])
+        return _with_tops(points_m[without_specks(is_explained & stands, _SPECK_PIXELS)], height_m), feet_m
 
 
 def _with_tops(points_m: Floats, eye_m: float) -> Floats:
@@ -124,8 +143,13 @@ def _with_tops(points_m: Floats, eye_m: float) -> Floats:
     A low thing gets none, as it may be the very one that the ground's mask cannot see.
     """
     tall_m = points_m[points_m[:, 2] > _TALL_HEIGHTS * eye_m]
-    apart_m, _ = KDTree(tall_m[:, :2]).query(points_m[:, :2], distance_upper_bound=_SAME_THING_M)
-    return np.column_stack([points_m[:, :2], np.isfinite(apart_m) * _KNEE_HEIGHTS * eye_m])
+    is_tall = _is_near(points_m[:, :2], tall_m[:, :2], _SAME_THING_M)
+    return np.column_stack([points_m[:, :2], is_tall * _KNEE_HEIGHTS * eye_m])
+
+
+def _is_near(points_m: Floats, others_m: Floats, within_m: float) -> Mask:
+    apart_m, _ = KDTree(others_m).query(points_m, distance_upper_bound=within_m)
+    return np.asarray(np.isfinite(apart_m))
 
 
 def _feet_m(moves: Mask, camera: Camera) -> Floats:

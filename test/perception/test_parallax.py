@@ -58,7 +58,7 @@ def test_a_clear_pavement_is_driven():
 def test_blank_pictures_show_nothing(pose, level):
     parallax, blank = Parallax(1.0), np.full_like(frame().rgb, level)
     for index, each in enumerate([Pose(), pose, pose]):
-        assert not len(parallax.obstacles_m(frame(0.5 * index, each, rgb=blank)))
+        assert not any(map(len, parallax.look(frame(0.5 * index, each, rgb=blank))))
 
 
 @pytest.mark.parametrize(
@@ -84,10 +84,27 @@ def test_an_older_picture_does_not_clear_a_walker():
 
 def test_a_robot_that_stands_still_looks_now_and_then():
     parallax = Parallax(1.0)
-    parallax.obstacles_m(frame(0.0))
+    parallax.look(frame(0.0))
     assert (parallax.wants(Pose(), 0.1), parallax.wants(Pose(), 1.0)) == (False, True)
 
 
 def test_only_what_is_tall_can_be_cleared_by_the_ground_behind_it():
     shoe_knee_and_planter_m = np.array([[0, 1, 0.15], [0.1, 1, 0.5], [1, 1, 0.3]])
     assert (_with_tops(shoe_knee_and_planter_m, 0.8)[:, 2] > 0).tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize(("aside_m", "stops"), [(-0.7, True), (-30, False)])
+def test_it_stands_while_someone_walks_closely_past_it(aside_m, stops):
+    with closing(SimWorld(SETTINGS.changed({"sim.people": True}), 0)) as world:
+        simulator, causes = world.simulator, set()
+        first_m, second_m = simulator.scenario.reference_m[:2]
+        simulator.pose = Pose(*first_m, math.atan2(*(second_m - first_m)[::-1]))
+        walker = simulator.people[0]
+        walker.start_m, walker.direction = simulator.pose.to_world([aside_m, 5.3]), -simulator.pose.axes[1]
+        walker.along_m, walker.length_m, walker.velocity_mps, walker.dawdle_s = 0.0, 20.0, 1.2, 0.0
+        free = FreeSpace.unknown(5.0, Pose(), 0.0)
+        free.cells[:] = Cell.FREE
+        world.on_free_space(free)
+        world.guard_stops.note = lambda status: causes.add(status.fault and status.fault.cause)
+        world.execute(action_to(0, 2.6))
+    assert ("moving_obstacle" in causes) == stops
