@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from preact_nav_core.geometry import Floats
+from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace
 from preact_nav_core.perception.measurement import RangeSource
 
 _SAME_BEARING_RAD = math.radians(8)
 _ASIDE_M = 0.5  # the error of a line of sight: two views seldom pick the same point of a thing
 _NEAREST_GUESS_M = 3.0
+_MOST_MOVED_M, _A_CAR_M = 10.0, 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,15 @@ class Fix:
 
     def may_be_at(self, point_m: Floats) -> bool:
         return self.is_in_line_with(point_m) and math.dist(point_m, self.seen_from_m) > self.nearest_m
+
+    def past_the_ground(self, space: FreeSpace) -> "Fix":
+        """Moved along its line of sight to where pavement and road end. What parks or stands on those is small."""
+        sight = (self.position_m - self.seen_from_m) / math.dist(self.position_m, self.seen_from_m)
+        points_m = self.position_m + np.arange(0.0, _MOST_MOVED_M, CELL_M)[:, None] * sight
+        on_ground = np.flatnonzero(np.isin(space.at(space.pose.to_local(points_m)), (Cell.FREE, Cell.DROP)))
+        gaps = np.diff(on_ground, prepend=0) * CELL_M > _A_CAR_M
+        on_ground = on_ground[~np.logical_or.accumulate(gaps)]
+        return replace(self, position_m=points_m[on_ground[-1]]) if len(on_ground) else self
 
     def fused(self, newer: "Fix", ageing: float = 1.0, weight: float = 1.0) -> "Fix":
         """A Kalman update. `ageing` multiplies the old variance, and `weight` divides the new one."""

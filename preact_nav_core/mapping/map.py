@@ -3,7 +3,7 @@
 import itertools
 import math
 
-from preact_nav_core.geometry import Action, points_along
+from preact_nav_core.geometry import Action, Pose, points_along
 from preact_nav_core.geometry.free_space import FreeSpace
 from preact_nav_core.mapping.album import Album
 from preact_nav_core.mapping.costmap import Costmap
@@ -74,6 +74,16 @@ class Map:
             self._note_progress(last_action, space)
             self._clear_if_shut_in(space)
         self.costmap.add(space, measurement.doubtful, measurement.by_eye)
+        if measurement.by_eye:
+            self._move_buildings_off_the_ground(space.pose)
+
+    def _move_buildings_off_the_ground(self, pose: Pose) -> None:
+        """Without depth, a far shop is put on whatever stands before it. Later views show the ground go on there."""
+        guessed = [each for places in (self.places, *self._others.values()) for each in places.guessed_buildings]
+        if guessed:
+            space = self.costmap.seen_from(pose)
+            for place in guessed:
+                place.fix = place.fix.past_the_ground(space)
 
     def _update_places(self, measurement: Measurement) -> None:
         space, recalled = measurement.free_space, measurement.recalled

@@ -81,8 +81,13 @@ class Places:
             if not (place.readings and place.fix.source == "guess" and place.fix.variance_m2 < _SETTLED_M2):
                 continue
             cells = space.at(space.pose.to_local(place.fix.position_m) + around_m)
-            if (cells == Cell.BLOCKED).sum() * CELL_M >= 2 * _ON_A_WALL_M:
+            is_in_the_road = (cells == Cell.DROP).any()  # and so it is a parked car that stands there
+            if (cells == Cell.BLOCKED).sum() * CELL_M >= 2 * _ON_A_WALL_M and not is_in_the_road:
                 place.fix = replace(place.fix, source="depth")
+
+    @property
+    def guessed_buildings(self) -> list[Track]:
+        return [each for each in self._places if each.is_wide and each.fix.source == "guess" and each.log_odds > 0]
 
     def defer(self, ids: Iterable[int]) -> None:
         """These places, and no others, wait while the robot looks at another."""

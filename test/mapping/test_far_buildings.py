@@ -1,0 +1,34 @@
+"""A shop that a picture alone has put on the road, at the foot of a parked car."""
+
+import numpy as np
+import pytest
+
+from preact_nav_core.geometry import Pose
+from preact_nav_core.geometry.free_space import Cell, FreeSpace, cell_centres_m
+from preact_nav_core.mapping import Map
+from preact_nav_core.perception.measurement import ByEye, Detection, Measurement
+from preact_nav_core.settings import Settings
+
+
+def shop_after(rows, range_m):
+    """`rows` has the cell that lies from each distance ahead."""
+    space = FreeSpace.unknown(12.0, Pose(), 0.0)
+    for from_m, cell in rows:
+        space.cells[cell_centres_m(space.size)[..., 1] >= from_m] = cell
+    sign = Detection((0, 0, 1, 1), 0.0, range_m, 2.0, "guess", 2.0, 2.5, text="CHEESE")
+    known = Map(Settings())
+    by_eye = ByEye(5.0, np.zeros(space.cells.shape, bool))
+    known.update(Measurement(space, detections=(sign,), by_eye=by_eye), None)
+    return known.places.sightings[0]
+
+
+def test_it_moves_past_the_car_and_the_far_pavement_and_is_still_a_guess():
+    shop = shop_after([(0, Cell.DROP), (4, Cell.BLOCKED), (4.3, Cell.UNKNOWN), (6, Cell.FREE), (9, Cell.UNKNOWN)], 4.0)
+    assert shop.position_m == pytest.approx((9, 0), abs=0.2)
+    assert shop.guessed
+
+
+def test_one_on_a_wall_stays_there_though_ground_lies_far_behind():
+    shop = shop_after([(0, Cell.FREE), (4, Cell.BLOCKED), (4.3, Cell.UNKNOWN), (9, Cell.FREE)], 4.0)
+    assert shop.position_m == pytest.approx((4, 0), abs=0.2)
+    assert not shop.guessed
