@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 from preact_nav_core.control.obstacles import Obstacles
 from preact_nav_core.control.walkers import Walkers
 from preact_nav_core.geometry import Floats, Mask, Pose, ranges_of
-from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_centres_m, cell_ranges_m
+from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_centres_m, cell_ranges_m, grid_pose
 from preact_nav_core.geometry.rolling_grid import RollingGrid
 from preact_nav_core.perception.ranges import RangeView
 from preact_nav_core.settings import Settings
@@ -74,7 +74,7 @@ class LocalCostmap:
         for kind in (Cell.FREE, Cell.ASSUMED):
             self._ground.forget(kind, now_s - self._memory_s)
 
-        centre = _grid_pose(pose)
+        centre = grid_pose(pose)
         ground = self._ground.seen_from(centre, self._reach_m).cells
         points_m = centre.position_m + cell_centres_m(len(ground))
         obstacles_m = self._obstacles.places_m
@@ -92,7 +92,7 @@ class LocalCostmap:
 
         Other obstacles are left out: many are of someone who has walked out of view.
         """
-        centre = _grid_pose(self._latest.pose)
+        centre = grid_pose(self._latest.pose)
         space = self._ground.seen_from(centre, self._reach_m)
         space.mark(centre.to_local(self._obstacles.places_m), Cell.BLOCKED)
 
@@ -138,11 +138,7 @@ class LocalCostmap:
         right_m, forward_m = np.moveaxis(cell_centres_m(measured.size), -1, 0)
         aside = np.abs(right_m) > self._radius_m + CELL_M + _ASSUMED_SPREAD * forward_m
         cells = np.where(aside & (measured.cells == Cell.ASSUMED), Cell.UNKNOWN, measured.cells).astype(np.uint8)
-        return replace(measured, cells=cells).seen_from(_grid_pose(measured.pose), self._reach_m)
-
-
-def _grid_pose(pose: Pose) -> Pose:
-    return Pose(round(pose.x_m / CELL_M) * CELL_M, round(pose.y_m / CELL_M) * CELL_M, math.pi / 2)
+        return replace(measured, cells=cells).seen_from(grid_pose(measured.pose), self._reach_m)
 
 
 def _grown(mask: Mask, cells: int) -> Mask:

@@ -1,5 +1,6 @@
 """The ground around the robot as a grid."""
 
+import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
@@ -43,6 +44,18 @@ def distance_from(cells: Mask) -> Floats:
     return np.asarray(np.minimum(distance, _NONE_NEAR_CELLS) * CELL_M, np.float32)
 
 
+def cell_transform(source: Pose, source_size: int, target: Pose, target_size: int) -> Floats:
+    """The affine map from a (column, row) of one square grid, the target, to that of another."""
+    turn = source.axes @ target.axes.T
+    shift = source.to_local(target.position_m) / CELL_M + source_size // 2 - turn.sum(axis=1) * (target_size // 2)
+    return np.column_stack([turn, shift])
+
+
+def grid_pose(pose: Pose) -> Pose:
+    """The nearest whose grid lies along the odometry's axes. Between two of these, cells move whole."""
+    return Pose(round(pose.x_m / CELL_M) * CELL_M, round(pose.y_m / CELL_M) * CELL_M, math.pi / 2)
+
+
 @dataclass(frozen=True, eq=False)
 class FreeSpace:
     """A square grid of `Cell` values with `pose` on its middle cell. Rows run forward and columns to the right."""
@@ -83,10 +96,9 @@ class FreeSpace:
     def seen_from(self, pose: Pose, reach_m: float) -> "FreeSpace":
         """The same ground on a grid centred on another pose."""
         view = FreeSpace.unknown(reach_m, pose, self.stamp_s)
-        turn = self.pose.axes @ pose.axes.T
-        shift = self.pose.to_local(pose.position_m) / CELL_M + self.size // 2 - turn.sum(axis=1) * (view.size // 2)
         flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        cells = cv2.warpAffine(self.cells, np.column_stack([turn, shift]), view.cells.shape, flags=flags)
+        transform = cell_transform(self.pose, self.size, pose, view.size)
+        cells = cv2.warpAffine(self.cells, transform, view.cells.shape, flags=flags)
         view = replace(view, cells=np.asarray(cells, np.uint8))
         # Sampling a turned grid skips some cells, and a pole may be only one.
         if (blocked := cv2.findNonZero((self.cells == Cell.BLOCKED).view(np.uint8))) is not None:

@@ -4,33 +4,48 @@ from dataclasses import replace
 
 import numpy as np
 
-from preact_nav_core.geometry import Floats, Pose, resample
-from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_ranges_m, distance_from
+from preact_nav_core.geometry import Camera, Floats, Pose, resample
+from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_centres_m, cell_ranges_m, grid_pose
 from preact_nav_core.geometry.rolling_grid import RollingGrid
+from preact_nav_core.mapping.funnel import sides_of_mouths
 from preact_nav_core.perception.measurement import Measurement
-from preact_nav_core.perception.roads import Roads, Surface
+from preact_nav_core.perception.road_evidence import RoadEvidence
+from preact_nav_core.perception.roads import Roads, Surface, without_depth
 
 _KEPT_M = 8.0
 _UNDERFOOT_M, _NEAREST_BAND_M = 1.0, 0.5
 _ALL_ROUND = 0.8  # at a kerb, half of the ground round the robot is road
 _STRETCH_M = 0.4  # of a path; a shorter one is a drain cover or a stain
-_PLAINLY_SEEN_M, _VOUCHED_S, _OUTLINE_M = 4.5, 15.0, 0.15  # by trial on development towns
+_FUNNELLED_M = 4.5  # a mouth that is farther off has yet to be seen well
 
 
 class Roadway:
     def __init__(self) -> None:
         self._surfaces = RollingGrid(_KEPT_M)
-        self._plain_road = RollingGrid(_KEPT_M)
+        self._evidence: RoadEvidence | None = None  # kept only without depth
 
     def add(self, measurement: Measurement) -> Measurement:
         """A robot in the midst of a road, or of a path that looks like one, must be able to drive on it."""
-        if measurement.roads is None:
+        space, roads = measurement.free_space, measurement.roads
+        if roads is None:
             return measurement
-        self._surfaces.add(measurement.roads.surfaces)
-        is_on_road = self.share_underfoot(measurement.free_space.pose, Surface.ROAD) > _ALL_ROUND
-        if is_on_road:
-            return replace(measurement, free_space=measurement.roads.level)
-        return replace(measurement, free_space=self._with_remembered_road(measurement.free_space, measurement.roads))
+        if roads.by_eye:
+            space, roads = self._with_earlier_views(roads.level, *roads.by_eye)
+        self._surfaces.add(roads.surfaces)
+        is_on_road = self.share_underfoot(space.pose, Surface.ROAD) > _ALL_ROUND
+        return replace(measurement, free_space=roads.level if is_on_road else space)
+
+    def funnelled(self, space: FreeSpace, margin_m: float) -> FreeSpace:
+        """For routes: with the sides of each crossing's mouth closed, unless depth has measured its kerbs."""
+        if self._evidence is None:
+            return space
+        surfaces = self._surfaces.seen_from(space.pose, _KEPT_M)
+        is_closed = sides_of_mouths(space.seen_from(space.pose, _KEPT_M), surfaces, margin_m)
+        ranges_m = cell_ranges_m(surfaces.size)
+        is_closed &= (ranges_m > margin_m) & (ranges_m < _FUNNELLED_M)  # one that is there already must get out
+        funnelled = replace(space, cells=space.cells.copy())
+        funnelled.mark(cell_centres_m(surfaces.size)[is_closed], Cell.DROP)
+        return funnelled
 
     def share_underfoot(self, pose: Pose, surface: Surface) -> float:
         """Until the robot has moved, the nearest ground that it has seen stands for that."""
@@ -50,14 +65,7 @@ class Roadway:
         begins = np.flatnonzero(stretches.all(axis=1))
         return float(begins[0]) * CELL_M if len(begins) else None
 
-    def _with_remembered_road(self, space: FreeSpace, roads: Roads) -> FreeSpace:
-        """Beside many stripes, a corner of road passes for crossing. The last view knew better."""
-        if roads.has_depth:
-            return space
-        surfaces = roads.surfaces.cells
-        self._plain_road.forget(Cell.DROP, space.stamp_s - _VOUCHED_S)
-        was_road = self._plain_road.seen_from(space.pose, space.reach_m).cells == Cell.DROP
-        is_road = (space.cells == Cell.DROP) & (cell_ranges_m(space.size) < _PLAINLY_SEEN_M)
-        self._plain_road.add(replace(space, cells=is_road * np.uint8(Cell.DROP)))
-        is_doubted = distance_from(was_road & (surfaces == Surface.CROSSING)) <= _OUTLINE_M
-        return replace(space, cells=np.where(is_doubted & (space.cells == Cell.FREE), np.uint8(Cell.DROP), space.cells))
+    def _with_earlier_views(self, level: FreeSpace, seen: RoadEvidence, camera: Camera) -> tuple[FreeSpace, Roads]:
+        kept = seen.seen_from(grid_pose(level.pose))
+        self._evidence = kept.joined(self._evidence) if self._evidence else kept
+        return without_depth(level, self._evidence.seen_from(level.pose), camera)

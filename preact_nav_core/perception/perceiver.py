@@ -16,7 +16,8 @@ from preact_nav_core.perception.monocular import standing_m
 from preact_nav_core.perception.networks import Networks, line_reader
 from preact_nav_core.perception.objects import DETR_PIXELS, FEET_PIXELS, ObjectFinder, with_feet
 from preact_nav_core.perception.ranges import view_of
-from preact_nav_core.perception.roads import without_road
+from preact_nav_core.perception.road_evidence import RoadEvidence
+from preact_nav_core.perception.roads import beside_depth, without_depth
 from preact_nav_core.perception.surfaces import Patches, SurfaceHead, patches_of, surface_head
 from preact_nav_core.perception.vocabulary import BUILDINGS, OBJECTS, PREMISES, first_names, rivals
 from preact_nav_core.settings import Settings
@@ -90,7 +91,10 @@ class Perceiver:
 
         if not (patches and self._settings.perception.finds_roads):
             return Measurement(space, doubtful=doubtful, by_eye=by_eye)
-        space, roads = without_road(space, patches, named, has_depth=bool(of_ground))
+        if of_ground:
+            space, roads = beside_depth(space, patches, named)
+        else:
+            space, roads = without_depth(space, RoadEvidence.of(space, patches, named), patches.camera)
         return Measurement(space, doubtful=doubtful, by_eye=by_eye, roads=roads)
 
     def _head(self) -> SurfaceHead:

@@ -4,24 +4,21 @@ from dataclasses import replace
 from enum import IntEnum
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from preact_nav_core.geometry import Camera, Floats, Mask
-from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_centres_m, cell_ranges_m, distance_from
+from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace, cell_ranges_m, distance_from
 from preact_nav_core.perception.masks import without_specks
-from preact_nav_core.perception.projection import GridView, grid_view
-from preact_nav_core.perception.surfaces import Named, Patches
-
-_KERB_M = 0.15  # a high kerb
+from preact_nav_core.perception.projection import grid_view
+from preact_nav_core.perception.road_evidence import RoadEvidence
+from preact_nav_core.perception.surfaces import Patches
 
 # By trial on development towns and photographs. Shares of the head's belief that a patch is ground:
 _MAYBE_ROAD, _SURELY_ROAD, _ROADWAY = 0.45, 0.65, 0.6
-_SMOOTHING_PATCHES = 0.8
-_SPECK_M2 = 0.15
-_OUTLINE_M, _CROSSINGS_OUTLINE_M = 0.15, 0.35  # how wrong the road's outline may be, by a pavement and by stripes
-_CORNER_M = 1.0  # a route that joins or leaves a crossing cuts as close to the kerb as it may
-_SIDE_SHARE = 0.2  # of the picture's width
+_MAYBE_CROSSING, _COARSE_M = 0.15, 1.8  # far off, a crossing is only a part of the patches that show it
+_SURELY_CROSSING, _FINE_M = 0.7, 0.9
+_SPECK_M2, _STRIPE_M = 0.15, 1.0
+_OUTLINE_M, _CROSSINGS_OUTLINE_M = 0.2, 0.25  # how wrong the road's outline may be, by a pavement and by stripes
 _BESIDE_DEPTH_M, _BESIDE_DEPTH_RANGE_M = 0.3, 7.0
 
 
@@ -37,64 +34,49 @@ class Surface(IntEnum):
 class Roads(NamedTuple):
     surfaces: FreeSpace  # a `Surface` for each cell of level ground in view
     level: FreeSpace  # the free space for a robot that is on the road already
-    has_depth: bool = False  # so the kerbs have been measured
+    by_eye: tuple[RoadEvidence, Camera] | None = None  # without depth, which would have measured the kerbs
 
 
-def without_road(level: FreeSpace, patches: Patches, named: Floats, *, has_depth: bool) -> tuple[FreeSpace, Roads]:
-    """Depth finds every kerb, so beside it only plain road counts. Without it, any doubt counts as road."""
-    surfaces = _surfaces(level, patches, named, _SURELY_ROAD if has_depth else _MAYBE_ROAD)
-    road = without_specks(surfaces.cells == Surface.ROAD, _SPECK_M2 / CELL_M**2)
-    space = replace(level, cells=level.cells.copy())
-    if has_depth:
-        is_clear_of_the_rest = distance_from(np.isin(surfaces.cells, (Surface.PAVEMENT, Surface.CROSSING)))
-        is_plain = (is_clear_of_the_rest > _BESIDE_DEPTH_M) & (cell_ranges_m(space.size) < _BESIDE_DEPTH_RANGE_M)
-        space.cells[road & is_plain & (space.cells == Cell.FREE)] = Cell.DROP
-    else:
-        space.cells[_may_be_road(road, surfaces, patches) & (space.cells != Cell.BLOCKED)] = Cell.DROP
-    view = grid_view(patches.camera, space.size)
-    if not has_depth:
-        is_unsure = (surfaces.cells == Surface.CROSSING) & _at_the_sides(view, patches.camera)
-        space.cells[is_unsure & (space.cells == Cell.FREE)] = Cell.UNKNOWN
-    opens_on_road = (space.cells != level.cells)[view.first_row, np.arange(space.size)]
-    space.cells[view.below & opens_on_road & (space.cells == Cell.ASSUMED)] = Cell.UNKNOWN
-    return space, Roads(surfaces, level, has_depth)
+def beside_depth(level: FreeSpace, patches: Patches, named: Floats) -> tuple[FreeSpace, Roads]:
+    """Depth finds every kerb, so only plain road counts."""
+    road, crossing = RoadEvidence.of(level, patches, named).shares
+    is_road = _plainly((road > _SURELY_ROAD) & (road > crossing))
+    surfaces = _surfaces(level, patches.camera, is_road, road + crossing > _ROADWAY)
+    is_plain = distance_from(np.isin(surfaces.cells, (Surface.PAVEMENT, Surface.CROSSING))) > _BESIDE_DEPTH_M
+    is_plain &= cell_ranges_m(level.size) < _BESIDE_DEPTH_RANGE_M
+    return _without(is_road & is_plain & (level.cells == Cell.FREE), level, patches.camera), Roads(surfaces, level)
 
 
-def _may_be_road(road: Mask, surfaces: FreeSpace, patches: Patches) -> Mask:
-    """The most room is left where a crossing meets the kerb. In the middle of one there is no step to keep from."""
-    is_by_stripes, is_by_pavement = (
-        distance_from(surfaces.cells == each) <= _CORNER_M for each in (Surface.CROSSING, Surface.PAVEMENT)
-    )
-    doubt_m = np.where(is_by_stripes, _CROSSINGS_OUTLINE_M, _OUTLINE_M)
-    is_in_doubt = distance_from(_sunk(road, surfaces, patches)) <= doubt_m
-    return np.asarray(np.where(is_by_stripes & ~is_by_pavement, road, is_in_doubt))
+def without_depth(level: FreeSpace, evidence: RoadEvidence, camera: Camera) -> tuple[FreeSpace, Roads]:
+    """Any doubt counts as road, except where a nearer look may yet show a crossing."""
+    road, crossing = evidence.shares
+    may_be_crossing = evidence.is_coarser_than(_COARSE_M) & (crossing > _MAYBE_CROSSING)
+    is_roadway = road + crossing > _ROADWAY
+    is_striped = _with_dark_stripes((crossing > _SURELY_CROSSING) & ~evidence.is_coarser_than(_FINE_M))
+    is_road = _plainly((road > _MAYBE_ROAD) & (road > crossing) & ~(may_be_crossing | is_striped))
+    is_in_doubt = distance_from(is_road) <= np.where(is_roadway, _CROSSINGS_OUTLINE_M, _OUTLINE_M)
+    space = _without(is_in_doubt & ~may_be_crossing & (level.cells != Cell.BLOCKED), level, camera)
+    return space, Roads(_surfaces(level, camera, is_road, is_roadway), level, (evidence, camera))
 
 
-def _surfaces(level: FreeSpace, patches: Patches, named: Floats, least_road: float) -> FreeSpace:
-    named = patches.enlarged(cv2.GaussianBlur(named, (5, 5), _SMOOTHING_PATCHES))
-    ground = np.maximum(1 - named[..., Named.OTHER], 1e-6)
-    road, crossing = named[..., Named.ROAD] / ground, named[..., Named.CROSSING] / ground
-    is_road, is_crossing = (road > least_road) & (road > crossing), road + crossing > _ROADWAY
-    labels = np.select([is_road, is_crossing], [Surface.ROAD, Surface.CROSSING], Surface.PAVEMENT)
+def _with_dark_stripes(crossing: Mask) -> Mask:
+    """One that fills the bottom of a picture looks like road."""
+    return np.asarray(distance_from(distance_from(_plainly(crossing)) > _STRIPE_M / 2) > _STRIPE_M / 2)
 
-    view = grid_view(patches.camera, level.size)
-    cells = np.zeros_like(level.cells)
-    cells[view.visible] = labels[view.pixel_rows, view.pixel_columns]
-    cells[~np.isin(level.cells, (Cell.FREE, Cell.DROP))] = Surface.UNKNOWN
+
+def _plainly(cells: Mask) -> Mask:
+    return without_specks(cells, _SPECK_M2 / CELL_M**2)
+
+
+def _surfaces(level: FreeSpace, camera: Camera, is_road: Mask, is_roadway: Mask) -> FreeSpace:
+    labels = np.select([is_road, is_roadway], [Surface.ROAD, Surface.CROSSING], Surface.PAVEMENT)
+    is_seen = grid_view(camera, level.size).visible & np.isin(level.cells, (Cell.FREE, Cell.DROP))
+    return replace(level, cells=(labels * is_seen).astype(np.uint8))
+
+
+def _without(road: Mask, level: FreeSpace, camera: Camera) -> FreeSpace:
+    """Ground under the view is no longer assumed where the first that shows beyond it is road."""
+    view, cells = grid_view(camera, level.size), np.where(road, np.uint8(Cell.DROP), level.cells)
+    opens_on_road = road[view.first_row, np.arange(level.size)]
+    cells[view.below & opens_on_road & (cells == Cell.ASSUMED)] = Cell.UNKNOWN
     return replace(level, cells=cells)
-
-
-def _at_the_sides(view: GridView, camera: Camera) -> Mask:
-    """There the head cannot see where stripes end, and takes the road beside them for more of the crossing."""
-    at_the_sides = np.zeros_like(view.visible)
-    at_the_sides[view.visible] = np.abs(view.pixel_columns / camera.width - 0.5) > 0.5 - _SIDE_SHARE
-    return at_the_sides
-
-
-def _sunk(road: Mask, level: FreeSpace, patches: Patches) -> Mask:
-    """The road lies lower than the plane it was laid on, so the kerb beyond it is farther off than it seems."""
-    mount, wide = patches.camera.mount, replace(level, cells=road * np.uint8(Cell.DROP))
-    eye_m, road_m = mount.position_m[:2], cell_centres_m(level.size)[road]
-    for share in (0.5, 1.0):
-        wide.mark(eye_m + (road_m - eye_m) * (1 + share * _KERB_M / mount.height_m), Cell.DROP)
-    return np.asarray(wide.cells == Cell.DROP)

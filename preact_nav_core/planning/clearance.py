@@ -22,6 +22,11 @@ class PathCheck(NamedTuple):
     hazard_m: Floats | None = None  # where that conflict's hazard is, local
 
 
+def margin_m_of(settings: Settings) -> float:
+    """From the robot's centre to any hazard."""
+    return settings.robot.outline.radius_m + settings.guard.margin_m + SLACK_M
+
+
 class Clearance:
     """It keeps the guard's own margin, so that the guard has no cause to stop on a path that was checked here.
 
@@ -31,7 +36,7 @@ class Clearance:
     def __init__(self, space: FreeSpace, settings: Settings) -> None:
         self.space = space
         self._radius_m = settings.robot.outline.radius_m
-        self.margin_m = self._radius_m + settings.guard.margin_m + SLACK_M  # from the robot's centre
+        self.margin_m = margin_m_of(settings)
 
         unseen = (space.cells == Cell.UNKNOWN) & (cell_ranges_m(space.size) > self._radius_m)
         unseen[[0, -1]] = unseen[:, [0, -1]] = True

@@ -5,7 +5,7 @@ from dataclasses import replace
 from preact_nav_core.geometry import Pose, wrap_angle
 from preact_nav_core.mapping import Map
 from preact_nav_core.observation import Goal
-from preact_nav_core.planning.clearance import Clearance
+from preact_nav_core.planning.clearance import Clearance, margin_m_of
 from preact_nav_core.planning.glance import Glances
 from preact_nav_core.planning.guidance import Guidance
 from preact_nav_core.planning.kerb_line import find_kerb_line
@@ -21,6 +21,7 @@ def make_plan(settings: Settings, goal: Goal, guidance: Guidance, pose: Pose, kn
     kerb = find_kerb_line(space, last.kerb if last else None)
     if kerb:
         space = kerb.with_crossings_open(space, known.costmap.seen_close(pose))
+    space = known.roadway.funnelled(space, margin_m_of(settings))
     clearance = Clearance(known.costmap.fenced(space), settings)
     last_route_m = pose.to_local(last.pose.to_world(last.route_m)) if last else None
     routes = Routes(clearance, last_route_m, kerb)

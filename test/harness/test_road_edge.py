@@ -80,16 +80,3 @@ def test_facing_the_road_from_the_kerb_does_not_open_it():
     roadway, road = Roadway(), across(Surface.ROAD, (0.4, 9))
     roadway.add(measured(Pose(0, 0, np.pi / 2), road))
     assert roadway.add(measured(Pose(), road)).free_space.at([0, 2]) == Cell.DROP
-
-
-@pytest.mark.parametrize(
-    ("has_depth", "later_s", "cell"), [(False, 2, Cell.DROP), (False, 60, Cell.FREE), (True, 2, Cell.FREE)]
-)
-def test_by_eye_a_road_does_not_become_a_crossing_with_the_next_view(has_depth, later_s, cell):
-    roadway = Roadway()
-    for surface, stamp_s in ((Surface.ROAD, 0), (Surface.CROSSING, later_s)):
-        seen = measured(ORIGIN, across(surface, (3, 6)))
-        space = replace(seen.free_space, stamp_s=stamp_s)
-        space = roadway.add(Measurement(space, roads=seen.roads._replace(has_depth=has_depth))).free_space
-    assert space.at(np.array([0.0, 3.5])) == cell
-    assert space.at(np.array([0.0, 2.0])) == Cell.FREE

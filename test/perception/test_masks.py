@@ -6,7 +6,8 @@ from preact_nav_core.errors import PreactError
 from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.perception import masks
 from preact_nav_core.perception.level_ground import from_ground_labels
-from preact_nav_core.perception.roads import without_road
+from preact_nav_core.perception.road_evidence import RoadEvidence
+from preact_nav_core.perception.roads import beside_depth, without_depth
 from preact_nav_core.perception.surfaces import BUILT_IN_HEAD, Named, Patches, SurfaceHead
 from preact_nav_core.planning.clearance import Clearance
 from preact_nav_core.settings import Settings
@@ -29,7 +30,9 @@ def limit_ahead(surface, *, has_depth):
     named = np.eye(4, dtype=np.float32)[np.where(FORWARD_M > 2, surface, Named.PAVEMENT)]
     labels = np.where(np.isfinite(FORWARD_M), Cell.FREE, Cell.UNKNOWN).astype(np.uint8)
     level = from_ground_labels(labels, CAMERA, ORIGIN, 0.0, 8.0)
-    space, _ = without_road(level, Patches(CAMERA, 0, None, None), named, has_depth=has_depth)
+    patches = Patches(CAMERA, 0, None, None)
+    evidence = RoadEvidence.of(level, patches, named)
+    space, _ = beside_depth(level, patches, named) if has_depth else without_depth(level, evidence, CAMERA)
     return Clearance(space, Settings()).check(action_to(0, 3.5).path_m).limit
 
 
@@ -53,11 +56,3 @@ def test_a_black_border_is_no_obstacle_and_only_a_shallow_one_is_assumed_free():
     rgb[52:, :60] = rgb[:, 100:] = 0
     labels[rgb[..., 0] == 0] = Cell.BLOCKED
     assert masks.without_border(labels, rgb)[-1, [30, 80, 130]].tolist() == [Cell.ASSUMED, Cell.FREE, Cell.UNKNOWN]
-
-
-@pytest.mark.parametrize(("has_depth", "at_the_side"), [(False, Cell.UNKNOWN), (True, Cell.FREE)])
-def test_without_depth_a_crossing_is_trusted_only_when_the_robot_faces_it(has_depth, at_the_side):
-    named = np.eye(4, dtype=np.float32)[np.full(FORWARD_M.shape, Named.CROSSING)]
-    level = from_ground_labels(np.isfinite(FORWARD_M) * np.uint8(Cell.FREE), CAMERA, ORIGIN, 0.0, 8.0)
-    space, _ = without_road(level, Patches(CAMERA, 0, None, None), named, has_depth=has_depth)
-    assert space.at([[0, 2], [-1.7, 2]]).tolist() == [Cell.FREE, at_the_side]
