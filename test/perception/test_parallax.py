@@ -96,7 +96,7 @@ def test_only_what_is_tall_can_be_cleared_by_the_ground_behind_it():
 @pytest.mark.parametrize(("aside_m", "stops"), [(-0.7, True), (-30, False)])
 def test_it_stands_while_someone_walks_closely_past_it(aside_m, stops):
     with closing(SimWorld(SETTINGS.changed({"sim.people": True}), 0)) as world:
-        simulator, causes = world.simulator, set()
+        simulator = world.simulator
         first_m, second_m = simulator.scenario.reference_m[:2]
         simulator.pose = Pose(*first_m, math.atan2(*(second_m - first_m)[::-1]))
         walker = simulator.people[0]
@@ -105,6 +105,6 @@ def test_it_stands_while_someone_walks_closely_past_it(aside_m, stops):
         free = FreeSpace.unknown(5.0, Pose(), 0.0)
         free.cells[:] = Cell.FREE
         world.on_free_space(free)
-        world.guard_stops.note = lambda status: causes.add(status.fault and status.fault.cause)
         world.execute(action_to(0, 2.6))
-    assert ("moving_obstacle" in causes) == stops
+        assert world.guard_stops.for_people == stops
+        assert world._follower.driver._guard.costmap.walkers.are_around(simulator.time_s) == stops
