@@ -16,3 +16,8 @@ def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise ValueError(f'"{key:.60}" is given twice')
         found[key] = value
     return found
+
+
+def noun_of(kind: str) -> str:
+    """In English, the last word says what a thing is: a "post box" is a box."""
+    return kind.rpartition(" ")[2]

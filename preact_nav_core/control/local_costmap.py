@@ -47,8 +47,7 @@ class LocalCostmap:
         self._obstacles = Obstacles(reach_m)
         self.walkers = Walkers()
         self._ground = RollingGrid(reach_m, holes_in_a_row=_HOLES_IN_A_ROW)
-        self._lately_bare = RollingGrid(reach_m)
-        self._once_bare = RollingGrid(reach_m)
+        self._bare_ground = RollingGrid(reach_m)
         self._latest = FreeSpace.unknown(reach_m, Pose(), -math.inf)
         self.too_close = False
 
@@ -63,9 +62,7 @@ class LocalCostmap:
         self._latest, self.too_close = view.space, view.too_close
 
         space = self._on_odometry_grid(self._ground.without_doubts(view.space, view.doubtful))
-        bare = self._bare(space)
-        self._lately_bare.add(bare)
-        self._once_bare.add(bare)
+        self._bare_ground.add(self._bare(space))
 
         space.cells[space.cells == Cell.BLOCKED] = Cell.UNKNOWN  # a thing says nothing of the ground under it
         self._ground.add(space)
@@ -111,18 +108,16 @@ class LocalCostmap:
 
     def _come_alongside_m(self, view: RangeView) -> Floats:
         """Someone who overtakes enters the view at its edge, close by, and only a hand may show."""
-        self._once_bare.forget(Cell.FREE, view.space.stamp_s - _PASSED_S)
         is_beside = (ranges_of(view.obstacles_m) < _BESIDE_M) & (view.obstacles_m[:, 2] > _KNEE_M)
         points_m = view.in_odometry(view.obstacles_m[is_beside])
-        points_m = points_m[self._once_bare.at(points_m[:, :2]) == Cell.FREE]
+        points_m = points_m[self._bare_ground.at(points_m[:, :2], view.space.stamp_s - _PASSED_S) == Cell.FREE]
         if not len(points_m):
             return points_m
         to_known_m, _ = KDTree(self._obstacles.places_m).query(points_m[:, :2])  # ground shows under a table, too
         return np.asarray(points_m[to_known_m > _NEW_THING_M])
 
     def _was_bare(self, world_m: Floats, now_s: float) -> Mask:
-        self._lately_bare.forget(Cell.FREE, now_s - _MOVING_S)
-        return np.asarray(self._lately_bare.at(world_m) == Cell.FREE)
+        return np.asarray(self._bare_ground.at(world_m, now_s - _MOVING_S) == Cell.FREE)
 
     def _bare(self, space: FreeSpace) -> FreeSpace:
         """Assumed ground counts, as someone who walks at the robot crosses that last."""

@@ -27,10 +27,7 @@ class RollingGrid:
 
     def add(self, measured: FreeSpace) -> None:
         self._centre_on(measured)
-        corner_m = math.sqrt(2) * (measured.reach_m + CELL_M)
-        new = measured.seen_from(self._grid.pose, min(corner_m, self._grid.reach_m)).cells
-        border = (self._grid.size - len(new)) // 2
-        window = (slice(border, border + len(new)),) * 2
+        new, window = self._laid_on(measured)
         old, seen_s = self._grid.cells[window], self._seen_s[window]
 
         assumed = new == Cell.ASSUMED
@@ -58,14 +55,26 @@ class RollingGrid:
 
     def erase(self, cell: Cell, where: FreeSpace) -> None:
         """Make cells of one kind unknown again, at each place that is known in `where`."""
-        is_there = where.seen_from(self._grid.pose, self._grid.reach_m).cells != Cell.UNKNOWN
-        self._grid.cells[is_there & (self._grid.cells == cell)] = Cell.UNKNOWN
+        known, window = self._laid_on(where)
+        cells = self._grid.cells[window]
+        cells[(known != Cell.UNKNOWN) & (cells == cell)] = Cell.UNKNOWN
 
-    def at(self, world_m: Floats) -> NDArray[np.uint8]:
-        return self._grid.at(self._grid.pose.to_local(world_m))
+    def at(self, world_m: Floats, since_s: float = -math.inf) -> NDArray[np.uint8]:
+        """Cells that were last seen before that time count as unknown."""
+        rows, columns, inside = self._grid.index(self._grid.pose.to_local(world_m))
+        is_known = inside & (self._seen_s[rows, columns] >= since_s)
+        return np.where(is_known, self._grid.cells[rows, columns], Cell.UNKNOWN).astype(np.uint8)
 
     def seen_from(self, pose: Pose, reach_m: float) -> FreeSpace:
         return self._grid.seen_from(pose, reach_m)
+
+    def _laid_on(self, space: FreeSpace) -> tuple[NDArray[np.uint8], tuple[slice, ...]]:
+        """Its cells, turned to lie on a window in the middle of this grid."""
+        off_m = self._grid.pose.distance_to(space.pose.position_m) // CELL_M * CELL_M
+        corner_m = math.sqrt(2) * (space.reach_m + CELL_M) + off_m
+        cells = space.seen_from(self._grid.pose, min(corner_m, self._grid.reach_m)).cells
+        border = (self._grid.size - len(cells)) // 2
+        return cells, (slice(border, border + len(cells)),) * 2
 
     def _believed_holes(self, was_measured: Mask) -> Mask:
         if not self._recent.maxlen:

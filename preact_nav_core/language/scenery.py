@@ -6,13 +6,14 @@ from preact_nav_core.language.grammar.meaning import certain, singular
 from preact_nav_core.language.grammar.nouns import read_noun
 from preact_nav_core.language.grammar.tokens import tokenize
 from preact_nav_core.language.steps import Thing
+from preact_nav_core.text import noun_of
 
 
 def distinct_thing(thing: Thing) -> Thing | None:
     """The thing itself, or the shop in "the eaves of a shop". None for scenery."""
     if thing.name or thing.number:
         return thing
-    noun = thing.kind.rpartition(" ")[2]
+    noun = noun_of(thing.kind)
     forms = {noun, singular(noun)}
     if forms & (w.AREAS | w.STRUCTURES):
         return None

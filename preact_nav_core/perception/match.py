@@ -18,6 +18,7 @@ from preact_nav_core.perception.vocabulary import (
     Synonyms,
     first_names,
 )
+from preact_nav_core.text import noun_of
 
 if TYPE_CHECKING:
     from preact_nav_core.perception.networks.siglip import Embedder
@@ -102,10 +103,6 @@ def is_building(embedder: "Embedder", kind: str) -> bool:
     own = embedder.things((kind,))[0]
     building, other = (embedder.vocabulary(words) @ own for words in (BUILDINGS, OBJECTS))
     return bool(building.max() - other.max() + building.mean() - other.mean() > _BUILDING)
-
-
-def noun_of(kind: str) -> str:
-    return kind.rpartition(" ")[2]
 
 
 def _is_kind_of(phrase: str, other: str) -> bool:

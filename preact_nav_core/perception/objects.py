@@ -11,9 +11,10 @@ from preact_nav_core.geometry import Floats
 from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.perception.appearance import Appearance
 from preact_nav_core.perception.boxes import Box, best_apart, place_of
-from preact_nav_core.perception.match import WordMatch, noun_of
+from preact_nav_core.perception.match import WordMatch
 from preact_nav_core.perception.measurement import Detection, View
 from preact_nav_core.perception.shots import Shot, Spot
+from preact_nav_core.text import noun_of
 
 if TYPE_CHECKING:
     from preact_nav_core.perception.networks.detr import KnownThings

@@ -19,6 +19,7 @@ from preact_nav_core.language.grammar.tokens import NAME, Token
 from preact_nav_core.language.grammar.view_cues import may_be_a_view
 from preact_nav_core.language.refusal import NotUnderstoodError
 from preact_nav_core.language.steps import Instruction, Relation, Step, Thing
+from preact_nav_core.text import noun_of
 
 _NEVER_SEEN = w.words("""
     destination goal target address robot battery delivery parcel package order customer weather rain wind storm sun
@@ -117,7 +118,7 @@ def _is_plain(tokens: list[Token]) -> bool:
 def _is_the_stage(subject: list[Token]) -> bool:
     """In "the sidewalk has a mailbox" the subject is only where the goal is."""
     thing = read_noun(Cursor(subject))
-    noun = singular(thing.words.rpartition(" ")[2]) if thing else ""
+    noun = singular(noun_of(thing.words)) if thing else ""
     return noun in _SCENES or bool(re.fullmatch(p.GROUND, noun))
 
 
@@ -140,7 +141,7 @@ def _subject(tokens: list[Token]) -> tuple[Thing | None, list[str]]:
         cursor = Cursor([Token("some", ""), *tokens[cursor.at :]])
     things = ThingReader(cursor)
     thing = things.read()
-    if thing is None or singular(thing.kind.rpartition(" ")[2]) in _NEVER_SEEN | _SCENES:
+    if thing is None or singular(noun_of(thing.kind)) in _NEVER_SEEN | _SCENES:
         return None, []
     ends_in_a_phrase = any(" " in attribute for attribute in thing.attributes)
     if cursor.sees(f"and {p.DETERMINER}") or not ends_in_a_phrase:  # not "a shop selling hats and scarves"
