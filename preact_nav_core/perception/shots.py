@@ -41,7 +41,7 @@ class Shot:
 
     @cached_property
     def wall(self) -> Wall | None:
-        return find_wall(self.scene, self.camera)
+        return find_wall(self.scene, self.camera, has_depth=self.has_depth)
 
     def packed(self, pose: Pose, stamp_s: float) -> View:
         rgb = shrink(self.rgb, _KEPT_PIXELS)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from preact_nav_core.geometry import Camera, Floats, Image
+from preact_nav_core.geometry import Camera, Floats, Image, ranges_of
+from preact_nav_core.perception.level_ground import mask_range_m
 from preact_nav_core.perception.scene import Scene
 
 _ABOVE_M = 1.2  # most of what stands before a wall is lower
@@ -47,10 +48,11 @@ class Wall:
         return np.asarray(cv2.remap(rgb, pixels[..., 0], pixels[..., 1], cv2.INTER_CUBIC, borderValue=_GREY), np.uint8)
 
 
-def find_wall(scene: Scene, camera: Camera) -> Wall | None:
-    """The straight line that most of the measured tall things stand on: a Hough transform."""
+def find_wall(scene: Scene, camera: Camera, *, has_depth: bool = True) -> Wall | None:
+    """The straight line that most tall things stand on: a Hough transform. Without depth, their feet place them."""
+    is_placed = scene.measured if has_depth else ranges_of(scene.points_m) < mask_range_m(camera)
     eye_m = camera.mount.position_m
-    tall_m = scene.points_m[scene.measured & (scene.points_m[..., 2] > _ABOVE_M)][:, :2] - eye_m[:2]
+    tall_m = scene.points_m[is_placed & (scene.points_m[..., 2] > _ABOVE_M)][:, :2] - eye_m[:2]
     cells_m = np.unique(np.rint(tall_m / _CELL_M), axis=0) * _CELL_M
     best, wall = _SHORTEST_M / _CELL_M - 1, None
     for direction_rad in _DIRECTIONS_RAD.tolist() if len(cells_m) else ():
@@ -69,6 +71,6 @@ def find_wall(scene: Scene, camera: Camera) -> Wall | None:
     on_it_m = tall_m[np.abs(tall_m @ right - offset_m) < 2 * _THICK_M]
     slope, offset_m = np.polyfit(on_it_m @ along, on_it_m @ right, 1).tolist()
     along, right = (each / math.hypot(1, slope) for each in (along + slope * right, right - slope * along))
-    foot_m, depth_ends_m = eye_m + np.append(offset_m * right, 0), float(scene.points_m[scene.measured][:, 1].max())
+    foot_m, depth_ends_m = eye_m + np.append(offset_m * right, 0), float(scene.points_m[is_placed][:, 1].max())
     seen_to_m = float(np.percentile(on_it_m @ along, 99))
     return Wall(foot_m, np.append(along, 0), abs(offset_m), offset_m < 0, seen_to_m, depth_ends_m)
