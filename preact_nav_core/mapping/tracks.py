@@ -12,7 +12,7 @@ from preact_nav_core.geometry import Floats
 from preact_nav_core.mapping.fixes import Fix, triangulated
 from preact_nav_core.observation import Sighting
 from preact_nav_core.perception.lettering import ANOTHER_NUMBER
-from preact_nav_core.perception.measurement import Detection
+from preact_nav_core.perception.measurement import LOCATED_M2, Detection
 
 # By trial on development towns. Probabilities between these are in doubt, and a VLM's word can settle them.
 DOUBTFUL = (0.15, 0.75)
@@ -129,7 +129,7 @@ class Track:
             weight *= min(detection.share_in_view, detection.range_m / nearest_m) ** _CUT_OFF
         if not (self.views or self.is_wide):
             self.weigh_at_most(_DOUBT_WEIGHT * max(weight, _LEAST_DOUBT))  # a box's own odds already tell of its size
-        if log_odds > _MAY_MATCH:
+        if log_odds > (0.0 if self._is_a_far_sign(fix) else _MAY_MATCH):
             self._move(fix, weight)
             self._note_viewpoint(fix)
         if log_odds > 0 and fix.source == "depth":
@@ -173,6 +173,11 @@ class Track:
         kept = min(weight / self.weight, 1.0)
         self.evidence *= kept
         self.weight *= kept
+
+    def _is_a_far_sign(self, fix: Fix) -> bool:
+        """Any front along its line of sight is a little like it, and would be given the credit of its words."""
+        is_far = self.fix.source == "guess" and self.fix.variance_m2 > LOCATED_M2
+        return bool(self.readings) and is_far and fix.source == "ground"
 
     def _note_viewpoint(self, fix: Fix) -> None:
         if self.first_placed_from_m is None:

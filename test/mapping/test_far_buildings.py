@@ -32,3 +32,12 @@ def test_one_on_a_wall_stays_there_though_ground_lies_far_behind():
     shop = shop_after([(0, Cell.FREE), (4, Cell.BLOCKED), (4.3, Cell.UNKNOWN), (9, Cell.FREE)], 4.0)
     assert shop.position_m == pytest.approx((4, 0), abs=0.2)
     assert not shop.guessed
+
+
+@pytest.mark.parametrize(("log_odds", "is_placed"), [(-0.5, False), (1.0, True)])
+def test_a_front_on_the_way_takes_the_place_of_a_far_sign_only_if_it_matches(log_odds, is_placed):
+    places = Map(Settings()).places
+    places.update([Detection((0, 0, 1, 1), 0.0, 11.0, 14.0, "guess", 2.0, 2.5, text="TOYS")], Pose(), 0.0)
+    places.update([Detection((0, 0, 1, 1), 0.0, 4.0, 0.4, "ground", 1.0, log_odds)], Pose(4.0), 1.0)
+    [shop] = places.sightings
+    assert (shop.guessed, shop.position_m[0]) == (not is_placed, 8.0 if is_placed else 11.0)
