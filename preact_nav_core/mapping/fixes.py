@@ -13,7 +13,7 @@ from preact_nav_core.perception.measurement import RangeSource
 _SAME_BEARING_RAD = math.radians(8)
 _ASIDE_M = 0.5  # the error of a line of sight: two views seldom pick the same point of a thing
 _NEAREST_GUESS_M = 3.0
-_MOST_MOVED_M, _A_CAR_M = 10.0, 2.5
+_MOST_MOVED_M, _A_CAR_M, _ITS_FOOT_M = 10.0, 2.5, 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +39,18 @@ class Fix:
         return self.is_in_line_with(point_m) and math.dist(point_m, self.seen_from_m) > self.nearest_m
 
     def past_the_ground(self, space: FreeSpace) -> "Fix":
-        """Moved along its line of sight to where pavement and road end. What parks or stands on those is small."""
+        """Moved along its line of sight to where pavement and road end, past whatever stands in the road."""
         sight = (self.position_m - self.seen_from_m) / math.dist(self.position_m, self.seen_from_m)
-        points_m = self.position_m + np.arange(0.0, _MOST_MOVED_M, CELL_M)[:, None] * sight
-        on_ground = np.flatnonzero(np.isin(space.at(space.pose.to_local(points_m)), (Cell.FREE, Cell.DROP)))
-        gaps = np.diff(on_ground, prepend=0) * CELL_M > _A_CAR_M
-        on_ground = on_ground[~np.logical_or.accumulate(gaps)]
-        return replace(self, position_m=points_m[on_ground[-1]]) if len(on_ground) else self
+        along_m = np.arange(-_ITS_FOOT_M, _MOST_MOVED_M, CELL_M)
+        cells = space.at(space.pose.to_local(self.position_m + along_m[:, None] * sight))
+        moved_m, road_m = 0.0, -math.inf
+        for at_m, cell in zip(along_m.tolist(), cells.tolist(), strict=True):
+            is_a_wall = cell == Cell.BLOCKED and at_m - road_m > _ITS_FOOT_M
+            if is_a_wall or at_m - moved_m > _A_CAR_M:
+                break
+            road_m = at_m if cell == Cell.DROP else road_m
+            moved_m = max(at_m, moved_m) if cell in (Cell.FREE, Cell.DROP) else moved_m
+        return replace(self, position_m=self.position_m + moved_m * sight)
 
     def fused(self, newer: "Fix", ageing: float = 1.0, weight: float = 1.0) -> "Fix":
         """A Kalman update. `ageing` multiplies the old variance, and `weight` divides the new one."""

@@ -37,7 +37,7 @@ class Map:
     def begin_goal(self) -> None:
         """The ground and the views stay."""
         if self._settings.guard.range_source in ("scan", "camera"):
-            self.costmap = Costmap()  # such a guard sees no kerb, so old ground must not vouch for a path
+            self._forget_ground()  # such a guard sees no kerb, so old ground must not vouch for a path
         self.costmap.begin_search()
         self._times_stuck, self.seeks_building = 0, False
         self._standing: list[FreeSpace] = []
@@ -49,7 +49,7 @@ class Map:
         before_s = now_s - self._settings.harness.remember_s
         self.album.forget(before_s)
         if -math.inf < self._updated_s < before_s:
-            self.costmap = Costmap()
+            self._forget_ground()
 
     def begin_search(self, wanted: Appearance | None, hint_m: tuple[float, float] | None) -> None:
         """From now on `places` are those of this thing, with any that were seen on the way."""
@@ -69,7 +69,7 @@ class Map:
         if measurement.view and self._settings.harness.memory and self._settings.harness.remember_s:
             self.album.add(measurement.view)
         if not self._settings.harness.keeps_ground:
-            self.costmap = Costmap()
+            self._forget_ground()
         elif last_action and not last_action.wait_s:
             self._note_progress(last_action, space)
             self._clear_if_shut_in(space)
@@ -84,6 +84,10 @@ class Map:
             space = self.costmap.seen_from(pose)
             for place in guessed:
                 place.fix = place.fix.past_the_ground(space)
+
+    def _forget_ground(self) -> None:
+        self.costmap = Costmap()
+        self.roadway.forget_views()
 
     def _update_places(self, measurement: Measurement) -> None:
         space, recalled = measurement.free_space, measurement.recalled
@@ -102,6 +106,7 @@ class Map:
         self._standing.append(space)
         if len(self._standing) == _SHUT_IN_DECISIONS:
             self.costmap.clear_hazards(self._standing[0].stamp_s)
+            self.roadway.forget_views()
             self._standing = []
 
     def _note_progress(self, action: Action, space: FreeSpace) -> None:

@@ -31,9 +31,14 @@ class Roadway:
             return measurement
         if roads.by_eye:
             space, roads = self._with_earlier_views(roads.level, *roads.by_eye)
+        else:
+            self.forget_views()
         self._surfaces.add(roads.surfaces)
         is_on_road = self.share_underfoot(space.pose, Surface.ROAD) > _ALL_ROUND
         return replace(measurement, free_space=roads.level if is_on_road else space)
+
+    def forget_views(self) -> None:
+        self._evidence = None
 
     def funnelled(self, space: FreeSpace, margin_m: float) -> FreeSpace:
         """For routes: with the sides of each crossing's mouth closed, unless depth has measured its kerbs."""
@@ -66,6 +71,6 @@ class Roadway:
         return float(begins[0]) * CELL_M if len(begins) else None
 
     def _with_earlier_views(self, level: FreeSpace, seen: RoadEvidence, camera: Camera) -> tuple[FreeSpace, Roads]:
-        kept = seen.seen_from(grid_pose(level.pose))
-        self._evidence = kept.joined(self._evidence) if self._evidence else kept
-        return without_depth(level, self._evidence.seen_from(level.pose), camera)
+        earlier, kept = self._evidence, seen.seen_from(grid_pose(level.pose))
+        self._evidence = kept.joined(earlier) if earlier else kept
+        return without_depth(level, seen.joined(earlier) if earlier else seen, camera)

@@ -20,6 +20,7 @@ _SURELY_CROSSING, _FINE_M = 0.7, 0.9
 _SPECK_M2, _STRIPE_M = 0.15, 1.0
 _OUTLINE_M, _CROSSINGS_OUTLINE_M = 0.2, 0.25  # how wrong the road's outline may be, by a pavement and by stripes
 _BESIDE_DEPTH_M, _BESIDE_DEPTH_RANGE_M = 0.3, 7.0
+_BESIDE_DEPTH_PATCHES = 0.8  # of smoothing, so that a stain does not make the robot wait
 
 
 class Surface(IntEnum):
@@ -39,7 +40,7 @@ class Roads(NamedTuple):
 
 def beside_depth(level: FreeSpace, patches: Patches, named: Floats) -> tuple[FreeSpace, Roads]:
     """Depth finds every kerb, so only plain road counts."""
-    road, crossing = RoadEvidence.of(level, patches, named).shares
+    road, crossing = RoadEvidence.of(level, patches, named, _BESIDE_DEPTH_PATCHES).shares
     is_road = _plainly((road > _SURELY_ROAD) & (road > crossing))
     surfaces = _surfaces(level, patches.camera, is_road, road + crossing > _ROADWAY)
     is_plain = distance_from(np.isin(surfaces.cells, (Surface.PAVEMENT, Surface.CROSSING))) > _BESIDE_DEPTH_M

@@ -28,8 +28,8 @@ def test_it_moves_past_the_car_and_the_far_pavement_and_is_still_a_guess():
     assert shop.guessed
 
 
-def test_one_on_a_wall_stays_there_though_ground_lies_far_behind():
-    shop = shop_after([(0, Cell.FREE), (4, Cell.BLOCKED), (4.3, Cell.UNKNOWN), (9, Cell.FREE)], 4.0)
+def test_one_on_a_wall_stays_there_though_ground_lies_behind():
+    shop = shop_after([(0, Cell.FREE), (4, Cell.BLOCKED), (4.3, Cell.UNKNOWN), (6, Cell.FREE)], 4.0)
     assert shop.position_m == pytest.approx((4, 0), abs=0.2)
     assert not shop.guessed
 

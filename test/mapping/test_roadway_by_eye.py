@@ -25,10 +25,10 @@ def street(points_m, half_width_m=1.5):
     return np.select([y_m < 0, np.abs(x_m) < half_width_m], [Named.PAVEMENT, Named.CROSSING], Named.ROAD)
 
 
-def seen(pose, plan):
+def seen(pose, plan, stamp_s=0.0):
     ground_m = CAMERA.ground_points(CAMERA.pixels)
     labels = np.where(np.isfinite(ground_m[..., 0]), plan(pose.to_world(np.nan_to_num(ground_m))), Named.OTHER)
-    level = FreeSpace.unknown(12.0, pose, 0.0)
+    level = FreeSpace.unknown(12.0, pose, stamp_s)
     level.cells[:] = Cell.FREE
     evidence = RoadEvidence.of(level, Patches(CAMERA, 0, None, None), np.eye(4, dtype=np.float32)[labels])
     space, roads = without_depth(level, evidence, CAMERA)
@@ -53,6 +53,19 @@ def test_one_near_view_outweighs_many_far_ones(near, far, cell, order):
     for view in views[::order]:
         last = roadway.add(view)
     assert cell_at(last, 0, 6) == cell
+
+
+def test_an_old_near_view_does_not_vouch_for_ground_that_now_looks_like_road():
+    roadway = Roadway()
+    roadway.add(seen(Pose(0, 3.5, NORTH), with_a_patch_of(Named.PAVEMENT)))
+    assert cell_at(roadway.add(seen(Pose(0, 1, NORTH), with_a_patch_of(Named.ROAD), 120.0)), 0, 6) == Cell.DROP
+
+
+def test_no_road_is_lost_by_joining_views_at_a_slant():
+    roadway, view = Roadway(), seen(Pose(0, -3, NORTH / 2), street)
+    roadway.add(view)
+    is_lost = (view.free_space.cells == Cell.DROP) & (roadway.add(view).free_space.cells != Cell.DROP)
+    assert is_lost.sum() < 0.01 * (view.free_space.cells == Cell.DROP).sum()
 
 
 def test_a_dark_stripe_that_looks_like_road_does_not_shut_its_crossing():
@@ -95,9 +108,8 @@ def test_a_way_is_left_past_a_post_in_the_mouth():
 def test_with_depth_no_mouth_is_narrowed():
     by_eye = seen(Pose(0, -3, NORTH), street)
     with_depth = Measurement(by_eye.free_space, roads=by_eye.roads._replace(by_eye=None))
-    cells = []
+    roadway, cells = Roadway(), []
     for measurement in (by_eye, with_depth):
-        roadway = Roadway()
         space = roadway.funnelled(roadway.add(measurement).free_space, MARGIN_M)
         cells.append(space.at(space.pose.to_local([1.0, -0.1])))
     assert cells == [Cell.DROP, Cell.FREE]
