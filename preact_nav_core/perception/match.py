@@ -90,6 +90,10 @@ class WordMatch:
         """Over the best of all the other things that they may show."""
         return np.asarray(crops @ (self._subject + self._kind) / 2 - _best(crops, self._others))
 
+    def lead_of_its_kind(self, crops: Floats) -> Floats:
+        """The same without colours, which the rivals lack: with one, anything of that colour is ahead of them."""
+        return np.asarray(crops @ self._kind - _best(crops, self._others))
+
     def has_its_looks(self, crops: Floats) -> Floats:
         """Log odds, by the colours and exclusions in the words. Infinite if there are none."""
         leads = [_best(crops, wanted) - _best(crops, unwanted) for wanted, unwanted in self._contrasts]

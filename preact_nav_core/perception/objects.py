@@ -92,7 +92,8 @@ def log_odds_of(box: Box, size_px: float, crop: Floats, match: WordMatch) -> flo
     else:
         lead = float(match.lead(crop))
         together = box.logit + _LEAD_WEIGHT * lead + _FIT_WEIGHT * float(match.plausibility(crop)) - _EVEN_ODDS
-        is_its_kind = min(together, lead + float(np.interp(size_px, _LEGIBLE_PIXELS, (_TOO_SMALL_TO_VETO, 0))))
+        allowance = float(np.interp(size_px, _LEGIBLE_PIXELS, (_TOO_SMALL_TO_VETO, 0)))
+        is_its_kind = min(together, float(match.lead_of_its_kind(crop)) + allowance)
     return min(is_its_kind, float(match.has_its_looks(crop)))
 
 
