@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import closing
 from pathlib import Path
 
 import cv2
@@ -11,7 +12,7 @@ from builders import ORIGIN, frame
 from hypothesis import given
 from hypothesis import strategies as st
 
-from preact_nav_core.geometry import Camera, Mount
+from preact_nav_core.geometry import Camera, Mount, Pose
 from preact_nav_core.geometry.free_space import Cell
 from preact_nav_core.language import read_instruction
 from preact_nav_core.look.findings import look_at
@@ -26,6 +27,7 @@ from preact_nav_core.perception.range_image import pixel_rays
 from preact_nav_core.perception.scene import Scene
 from preact_nav_core.perception.vocabulary import PREMISES, rivals
 from preact_nav_core.settings import Settings
+from preact_nav_core.worlds.sim.simulator import Simulator
 
 CAMERA = frame().camera.resized(320, 180)
 
@@ -130,3 +132,14 @@ def test_a_house_is_known_by_its_colour(photographs):
     yellow_and_white = embedder.crops([rgb[150:550, 624:], rgb[150:550, :400]])
     log_odds = WordMatch(embedder, wanted, rivals(()), PREMISES).log_odds(yellow_and_white)
     assert (log_odds > 0).tolist() == [True, False]
+
+
+def test_a_colour_does_not_make_one_kind_of_thing_pass_for_another():
+    with closing(Simulator(Settings().changed({"sim.depth": False}), 7521)) as simulator:
+        simulator.pose = simulator.pose.compose(Pose(0.0, -11.0, 0.0))
+        goals = "the orange post box", "the orange phone box"
+        _, findings = look_at(simulator.frame(), goals, Settings(), read_instruction, Perceiver(Settings()))
+    assert [each.found and abs(each.bearing_rad) < 0.5 and each.detection.range_m < 6 for each in findings] == [
+        True,
+        False,
+    ]
