@@ -13,6 +13,7 @@ from preact_nav_core.perception.scene import Scene
 _SAME_THING = 0.6  # of the smaller box, that lies in the other
 _MARGIN, _SMALLEST_PIXELS = 1.3, 24
 _CORE = np.array([0.25, 0.15])  # of its width and height, left out on each side: the corners show what lies behind
+_TINY_M = 0.3
 _NEAR_SIDE = 0.25  # a quantile of the ranges in a box
 _DEEPEST_MIDDLE_M = 0.6  # a door or a hoarding is flat, and must stay within reach
 _AT_THE_EDGE = 0.01
@@ -76,14 +77,19 @@ def place_of(box: Box, scene: Scene, camera: Camera, *, has_depth: bool) -> tupl
     inset = _CORE * np.ptp(box.corners, axis=0)
     core = box._replace(corners=box.corners + np.array([inset, -inset])).window(*scene.measured.shape[::-1])
     ranges_m, measured = ranges_of(scene.points_m[core].astype(float)), scene.measured[core]
-    is_measured = bool(measured.mean() > _MEASURED_SHARE)
-    range_m = float(np.quantile(ranges_m[measured == is_measured], _NEAR_SIDE if is_measured else 0.5))
-
     middle_px, foot_px = (
         np.array([box.corners[:, 0].mean(), row]) * [camera.width, camera.height]
         for row in (box.corners[:, 1].mean(), box.corners[1, 1])
     )
     foot_m = float(ranges_of(camera.ground_points(foot_px)))
+
+    # A far thing that shows over a hedge would be tiny, and in mid-air, if it were as near as the hedge.
+    size_per_m = float((np.ptp(box.corners, axis=0) * [camera.width / camera.fx, camera.height / camera.fy]).max())
+    is_in_front = measured & (ranges_m * size_per_m < _TINY_M) & ~(ranges_m > foot_m / 2)
+    if not is_in_front.all():
+        ranges_m, measured = ranges_m[~is_in_front], measured[~is_in_front]
+    is_measured = bool(measured.mean() > _MEASURED_SHARE)
+    range_m = float(np.quantile(ranges_m[measured == is_measured], _NEAR_SIDE if is_measured else 0.5))
     if not has_depth and np.isfinite(foot_m):
         range_m = foot_m
     ray = camera.rays(middle_px)

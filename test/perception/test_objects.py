@@ -47,6 +47,15 @@ def test_a_box_is_placed_by_its_depth_or_else_by_its_foot(right_m, forward_m, he
     assert place_m[:2] == pytest.approx([right_m, forward_m], abs=0.2)
 
 
+@pytest.mark.parametrize(("near_from_row", "is_measured"), [(66, False), (0, True)])
+def test_a_far_thing_is_not_put_on_the_hedge_over_which_it_shows(near_from_row, is_measured):
+    rays = pixel_rays(CAMERA)
+    is_near = np.indices(rays.shape[:2])[0] >= near_from_row
+    points_m = CAMERA.mount.position_m + rays * np.where(is_near, 2.0, 12.0)[..., None] / rays[..., 1:2]
+    place_m, measured = place_of(box(0.48, 0.32, 0.52, 0.4), Scene(points_m, is_near), CAMERA, has_depth=True)
+    assert (measured, place_m[1]) == (is_measured, pytest.approx(2.0 if is_measured else 12.0, abs=0.2))
+
+
 @pytest.mark.parametrize("height", [0.2, 0.9])
 def test_a_thing_fills_its_picture_whatever_its_size(height):
     thing, rgb = box(0.45, 0.05, 0.5, 0.05 + height), np.zeros((360, 640, 3), np.uint8)
