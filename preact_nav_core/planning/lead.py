@@ -15,7 +15,7 @@ Kind = Literal["keep_on", "goal_here", "go_by", "turn", "arrived"]
 _PLAUSIBLE, _CONSISTENT, _AT_FAULT = 0.5, 1.5, -1.5
 _LEAST, _MOST = -6.0, 4.0
 _TO_END_A_TRIP = 1.0
-_SAME_GOAL_M = 2.5
+_SAME_GOAL_M, _SAME_SPOT_M = 2.5, 0.5
 _SAME_WAY_RAD = math.radians(30)
 _ONWARD_M, _PASSED_M = 3.0, 1.5
 _LASTS_DECISIONS = 9  # unless it is renewed: three questions' worth
@@ -42,7 +42,7 @@ class Lead:
         self._goal: Advice | None = None
         self._is_confirmed = False
         self._yaw_rad: float | None = None  # of the last turn that it asked for
-        self._has_turned = False
+        self._turned_at: Pose | None = None  # where the robot made that turn
         self._age = self._waited = 0
         self._since_passing = math.inf  # in decisions, as the two above
         self.objection = ""  # to its last answer, which it is told with the next question
@@ -73,7 +73,7 @@ class Lead:
 
     @property
     def look_yaw_rad(self) -> float | None:
-        is_due = self._advice and self._advice.kind == "turn" and not self._has_turned
+        is_due = self._advice and self._advice.kind == "turn" and self._turned_at is None
         return self._yaw_rad if is_due and self.is_believed else None
 
     def hear(self, advice: Advice) -> None:
@@ -91,7 +91,7 @@ class Lead:
         self._age += 1
         self._since_passing += 1
         if self._yaw_rad is not None and abs(wrap_angle(pose.yaw_rad - self._yaw_rad)) < _SAME_WAY_RAD:
-            self._has_turned = True
+            self._turned_at = self._turned_at or pose
         if self._advice and self._advice.place_m and pose.distance_to(self._advice.place_m) < _PASSED_M:
             self._advice, self._since_passing = _carried_on(self._advice), 0
         guess_m = self._goal.place_m if self._goal and not self._goal.is_located else None
@@ -147,11 +147,19 @@ class Lead:
         if advice.kind == "go_by":
             self._earn(_PLAUSIBLE)
         else:
-            if self._yaw_rad is not None and abs(wrap_angle(yaw_rad - self._yaw_rad)) < _SAME_WAY_RAD:
-                self._earn(_PLAUSIBLE)
-            self._yaw_rad, self._has_turned = yaw_rad, False
+            self._hear_of_a_turn(yaw_rad, pose)
             advice = advice._replace(place_m=_onward_m((pose.x_m, pose.y_m), yaw_rad))
         self._advice, self._age = advice, 0
+
+    def _hear_of_a_turn(self, yaw_rad: float, pose: Pose) -> None:
+        """A route round an obstacle sets off another way. Turning back from it each time would hold the robot."""
+        is_again = self._yaw_rad is not None and abs(wrap_angle(yaw_rad - self._yaw_rad)) < _SAME_WAY_RAD
+        if is_again:
+            self._earn(_PLAUSIBLE)
+        if is_again and self._turned_at and self._turned_at.distance_to(pose.position_m) < _SAME_SPOT_M:
+            self.objection = "The robot has faced that way from here, and must first go round something."
+        else:
+            self._yaw_rad, self._turned_at = yaw_rad, None
 
     def _doubt_goal(self) -> None:
         """Two answers outweigh one."""
