@@ -43,14 +43,18 @@ class InOnnx:
     def _session(self, graph: str) -> onnxruntime.InferenceSession:
         with _loading:
             if graph not in self._sessions:
-                path, providers = self.folder / f"{graph}.onnx", ["CPUExecutionProvider"]
+                path = self.folder / f"{graph}.onnx"
                 try:
-                    self._sessions[graph] = onnxruntime.InferenceSession(path, _options(), providers)
+                    self._sessions[graph] = session_of(path)
                 except Exception as error:  # it has a class for each status
                     cause = str(error).partition("\n")[0][:200]
                     advice = f"Remove {self.folder}, and it will be made again."
                     raise PreactError(f"ONNX Runtime cannot load {path.name}: {cause} {advice}") from error
             return self._sessions[graph]
+
+
+def session_of(path: Path) -> onnxruntime.InferenceSession:
+    return onnxruntime.InferenceSession(path, _options(), ["CPUExecutionProvider"])
 
 
 @cache

@@ -4,6 +4,7 @@ import sys
 import threading
 from importlib.resources import files
 from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from preact_nav_core.perception.networks.runtime import cpu_threads
 # OpenVINO's model converter reports its import to Intel. It is optional, and we do not use it.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 with needs_extra("models"):
+    from omegaconf import AnyNode
     from rapidocr import EngineType, RapidOCR
 
 _LONGEST_SIDE = 1920
@@ -28,27 +30,19 @@ class Line(NamedTuple):
 
 class LineReader:
     def __init__(self) -> None:
-        models = files("rapidocr") / "models"  # named, so that nothing is ever downloaded
-        # OpenVINO keeps a kernel for each size of picture, and grows by hundreds of megabytes. But it runs on 3.15.
-        engine = EngineType.ONNXRUNTIME if find_spec("onnxruntime") else EngineType.OPENVINO
         parameters = {
             "Global.log_level": "error",
             "Global.use_cls": False,  # signs are not upside down
-            "Det.engine_type": engine,
-            "Det.model_path": str(next(each for each in models.iterdir() if "_det_" in each.name)),
             "Det.limit_type": "max",
             "Det.limit_side_len": _LONGEST_SIDE,
             "Det.thresh": 0.2,  # lower than for documents, as far signs are faint
             "Det.box_thresh": 0.35,
-            "Rec.engine_type": engine,
-            "Rec.model_path": str(next(each for each in models.iterdir() if "_rec_" in each.name)),
             "Rec.rec_img_shape": [3, 48, 48],  # with batches of one, a short line is not padded to a long one
             "Rec.rec_batch_num": 1,
-            "EngineConfig.onnxruntime.intra_op_num_threads": cpu_threads(),
             "EngineConfig.openvino.inference_num_threads": cpu_threads(),
             "EngineConfig.openvino.enable_cpu_pinning": False,
         }
-        self._engine = RapidOCR(params=parameters)
+        self._engine = RapidOCR(params=parameters | _network("Det") | _network("Rec"))
         self._lock = threading.Lock()
 
     def __call__(self, rgb: Image) -> list[Line]:
@@ -57,3 +51,16 @@ class LineReader:
         if not getattr(found, "txts", None):
             return []
         return [Line(*each) for each in zip(found.txts, found.scores, np.asarray(found.boxes, float), strict=True)]
+
+
+def _network(stage: str) -> dict[str, object]:
+    """Its file is named, so that nothing is ever downloaded."""
+    [path] = Path(str(files("rapidocr"))).glob(f"models/*_{stage.lower()}_*")
+    # OpenVINO keeps a kernel for each size of picture, and grows by hundreds of megabytes. But it runs on 3.15.
+    if not find_spec("onnxruntime"):
+        return {f"{stage}.engine_type": EngineType.OPENVINO, f"{stage}.model_path": str(path)}
+    from preact_nav_core.perception.networks.in_onnx import session_of
+
+    # RapidOCR's own sessions have no pool of memory, and take 1.6 times as long.
+    session = AnyNode(session_of(path), flags={"allow_objects": True})
+    return {f"{stage}.engine_type": EngineType.ONNXRUNTIME, f"{stage}.session": session}
