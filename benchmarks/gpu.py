@@ -56,7 +56,7 @@ def detr(settings: Settings) -> Call:
     known = Networks(settings).known_things()
 
     def call(_: int, rgb: Image) -> Floats:
-        known(rgb, 640)
+        known(rgb)
         return np.array([np.nan])  # a box near the threshold may come or go
 
     return call

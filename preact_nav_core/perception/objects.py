@@ -28,7 +28,6 @@ _COCO_NAMES = {
 _ALSO_VEHICLES = ("van", "lorry", "taxi", "coach", "tram", "trailer", "ambulance", "vehicle")
 _LONG = (*VEHICLES, "bench")
 _IN_THE_WAY = (*_LONG, "person", "bicycle", "motorcycle", "dog", "cat", "chair", "suitcase")
-DETR_PIXELS, FEET_PIXELS = 640, 448  # what is near enough to be in the way is large
 
 # By trial on development photographs and towns. Logits:
 _LOOKS = 2
@@ -76,7 +75,7 @@ class ObjectFinder:
 
     def _known_things(self, view: View, shot: Callable[[], Shot]) -> tuple[Box, ...]:
         if view.known_things is None:
-            view.known_things = self._known()(shot().rgb, DETR_PIXELS)
+            view.known_things = self._known()(shot().rgb)
         return view.known_things
 
 

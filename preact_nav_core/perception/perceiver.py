@@ -1,5 +1,6 @@
 """Runs the networks once for each decision. The policy, the reasoner and the sandbox share the result."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,13 +9,14 @@ import numpy as np
 from preact_nav_core.geometry import Floats
 from preact_nav_core.geometry.free_space import Cell, FreeSpace
 from preact_nav_core.observation import Frame
+from preact_nav_core.perception.boxes import Box
 from preact_nav_core.perception.detector import Detector
 from preact_nav_core.perception.ground import GroundFinder
 from preact_nav_core.perception.level_ground import from_ground_labels, hidden_ground, mask_range_m
 from preact_nav_core.perception.measurement import ByEye, Measurement, Search
 from preact_nav_core.perception.monocular import standing_m
 from preact_nav_core.perception.networks import Networks, line_reader
-from preact_nav_core.perception.objects import DETR_PIXELS, FEET_PIXELS, ObjectFinder, with_feet
+from preact_nav_core.perception.objects import ObjectFinder, with_feet
 from preact_nav_core.perception.ranges import view_of
 from preact_nav_core.perception.road_evidence import RoadEvidence
 from preact_nav_core.perception.roads import beside_depth, without_depth
@@ -55,7 +57,7 @@ class Perceiver:
 
     def measure_ground(self, frame: Frame, search: Search | None) -> Measurement:
         is_shared = search and not self._unread and self._detector.needs_known_things(search)
-        return self._ground_of(frame, DETR_PIXELS if is_shared else FEET_PIXELS)
+        return self._ground_of(frame, is_rough=not is_shared)  # what is near enough to be in the way is large
 
     def search(self, frame: Frame, ground: Measurement, search: Search | None) -> Measurement:
         """`ground` is any measurement of this frame. No network is run again on what that has already seen."""
@@ -68,7 +70,7 @@ class Perceiver:
         objects = ObjectFinder(self._networks.known_things, self._networks.any_things)
         return Detector(self._networks.embedder(), rivals(self._networks.labels()), objects, line_reader)
 
-    def _ground_of(self, frame: Frame, feet_pixels: int) -> Measurement:
+    def _ground_of(self, frame: Frame, *, is_rough: bool) -> Measurement:
         pose, stamp_s, reach_m = frame.pose, frame.stamp_s, self._settings.perception.reach_m
         robot = self._settings.robot
         of_ground = frame.depth or frame.cloud
@@ -81,7 +83,9 @@ class Perceiver:
             view = view_of(of_ground, robot, pose, stamp_s, reach_m)
             space, doubtful = view.space, view.doubtful
         elif patches:
-            space, by_eye = self._by_eye(frame, patches, named, feet_pixels)
+            space, by_eye = self._by_eye(
+                frame, patches, named, self._networks.known_things()(frame.rgb, is_rough=is_rough)
+            )
         else:
             space = FreeSpace.unknown(reach_m, pose, stamp_s)
         # Other ranges add obstacles but never free ground: a scan cannot see a kerb.
@@ -100,8 +104,8 @@ class Perceiver:
     def _head(self) -> SurfaceHead:
         return surface_head(self._settings.perception.surface_head, self._networks.encoder().features_per_patch)
 
-    def _by_eye(self, frame: Frame, patches: Patches, named: Floats, feet_pixels: int) -> tuple[FreeSpace, ByEye]:
-        labels = with_feet(self._ground(patches, named), self._networks.known_things()(frame.rgb, feet_pixels))
+    def _by_eye(self, frame: Frame, patches: Patches, named: Floats, things: Sequence[Box]) -> tuple[FreeSpace, ByEye]:
+        labels = with_feet(self._ground(patches, named), things)
         space = from_ground_labels(labels, patches.camera, frame.pose, frame.stamp_s, self._settings.perception.reach_m)
         if model := self._networks.depth_model():
             space.mark(

@@ -48,7 +48,7 @@ class Wall:
         return np.asarray(cv2.remap(rgb, pixels[..., 0], pixels[..., 1], cv2.INTER_CUBIC, borderValue=_GREY), np.uint8)
 
 
-def find_wall(scene: Scene, camera: Camera, *, has_depth: bool = True) -> Wall | None:
+def find_wall(scene: Scene, camera: Camera, *, has_depth: bool) -> Wall | None:
     """The straight line that most tall things stand on: a Hough transform. Without depth, their feet place them."""
     is_placed = scene.measured if has_depth else ranges_of(scene.points_m) < mask_range_m(camera)
     eye_m = camera.mount.position_m

@@ -66,6 +66,20 @@ def test_proposals_are_alike(picture):
     assert np.median(np.abs(ours.corners - theirs.corners)) < 0.01
 
 
+def test_known_things_are_the_same_and_a_rough_look_finds_the_large_ones(shared_data):
+    ours, theirs = (each.known_things() for each in both())
+    large = 0
+    for path in sorted((shared_data / "real" / "ground").glob("*.jpg"))[:4]:
+        rgb = read_picture(path, "The picture")
+        exact = [box for box in theirs(rgb, is_rough=True) if box.logit > 3 and np.ptp(box.corners[:, 1]) > 0.15]
+        large += len(exact)
+        for box in exact:
+            alike = (each for each in ours(rgb, is_rough=True) if each.kind == box.kind and each.logit > 1)
+            assert any(np.abs(each.corners - box.corners).max() < 0.05 for each in alike)
+    assert large >= 3
+    assert [box.logit for box in ours(rgb)] == pytest.approx([box.logit for box in theirs(rgb)], abs=0.05)
+
+
 def test_a_prepared_cpu_needs_no_torch():
     code = (
         "import sys; from preact_nav_core.assembly import load_parts;"

@@ -20,6 +20,7 @@ class Graph(NamedTuple):
     example: torch.Tensor
     free_axes: tuple[int, ...]
     bulk: torch.nn.Module | None = None  # it may run in eight bits, and masks no token
+    rounds_its_resnet: bool = False  # to eight bits
 
 
 class Definition(NamedTuple):
@@ -83,7 +84,9 @@ def detector_model(name: str, dtype: torch.dtype) -> Definition:
         return found.logits[0].float().softmax(dim=-1)[:, :-1], found.pred_boxes[0]  # the last class is for nothing
 
     facts = {"names": [config.id2label.get(label, "") for label in range(max(config.id2label) + 1)]}
-    return Definition(model, facts, {"boxes": _of_pictures(boxes, 32)})
+    graph = _of_pictures(boxes, 32)
+    has_resnet = isinstance(config.backbone_config, transformers.ResNetConfig)
+    return Definition(model, facts, {"boxes": graph, "rough_boxes": graph._replace(rounds_its_resnet=has_resnet)})
 
 
 def proposal_model(name: str, dtype: torch.dtype) -> Definition:

@@ -16,9 +16,10 @@ from preact_nav_core.devices import torch
 from preact_nav_core.errors import PreactError
 from preact_nav_core.perception.networks import definitions
 from preact_nav_core.perception.networks.definitions import Definition, Graph
+from preact_nav_core.perception.networks.eight_bit_resnet import put_resnet_in_eight_bits
 from preact_nav_core.perception.networks.eight_bits import put_in_eight_bits
 from preact_nav_core.perception.networks.exports import FAILURE, not_exported
-from preact_nav_core.perception.networks.rewrites import fuse_attention, resizing_by_matrices
+from preact_nav_core.perception.networks.rewrites import fold_batch_norms, fuse_attention, resizing_by_matrices
 from preact_nav_core.perception.networks.token_table import TOKENS, write_table
 
 _OPSET = 21
@@ -34,21 +35,26 @@ class _Whole(torch.nn.Module):
 
 
 def export(definition: Definition, folder: Path) -> None:
+    fold_batch_norms(definition.model)
     for name, graph in definition.graphs.items():
         if graph.bulk:
             put_in_eight_bits(graph.bulk)
             fuse_attention(graph.bulk)
         with torch.no_grad(), resizing_by_matrices():
-            torch.onnx.export(
+            program = torch.onnx.export(
                 _Whole(definition.model, graph).eval(),
                 (graph.example,),
-                folder / f"{name}.onnx",
                 input_names=["given"],
                 dynamic_shapes=(dict.fromkeys(graph.free_axes, torch.export.Dim.DYNAMIC),),
                 opset_version=_OPSET,
                 verbose=False,
                 optimize=False,  # it takes longer than the rest, and the runtime does the same
             )
+        assert program
+        if graph.rounds_its_resnet:
+            put_resnet_in_eight_bits(program.model_proto, folder / f"{name}.onnx")
+        else:
+            program.save(folder / f"{name}.onnx", external_data=True)
     if definition.tokenizer:
         write_table(definition.tokenizer, folder / TOKENS)
     (folder / "facts.json").write_text(json.dumps(definition.facts))

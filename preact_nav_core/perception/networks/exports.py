@@ -18,7 +18,7 @@ from preact_nav_core.perception.networks.runtime import Role, assets_folder
 
 FAILURE = "failure.txt"
 _UNUSED_S = 30 * 86_400  # until then, another install may share the cache
-_SOURCES = ("definitions.py", "eight_bits.py", "export.py", "rewrites.py", "token_table.py")
+_SOURCES = ("definitions.py", "eight_bit_resnet.py", "eight_bits.py", "export.py", "rewrites.py", "token_table.py")
 
 
 def export_of(role: Role, name: str) -> Path:

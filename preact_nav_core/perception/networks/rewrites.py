@@ -1,4 +1,4 @@
-"""Two steps of a vision transformer, in forms with the same results that ONNX Runtime runs several times as fast."""
+"""Steps of a network, in forms with the same results that ONNX Runtime runs faster."""
 
 from contextlib import AbstractContextManager
 from typing import Any
@@ -6,6 +6,7 @@ from unittest import mock
 
 from preact_nav_core.devices import torch, transformers
 
+_BATCH_NORM_EPSILON = 1e-5
 _interpolate = torch.nn.functional.interpolate
 
 
@@ -19,6 +20,19 @@ def fuse_attention(module: torch.nn.Module) -> None:
     transformers.AttentionInterface.register("fused_for_onnx", _fused)
     if config := getattr(module, "config", None):
         config._attn_implementation = "fused_for_onnx"
+
+
+def fold_batch_norms(module: torch.nn.Module) -> None:
+    """Into a ResNet's convolutions. The runtime cannot fold DETR's own kind, nor fuse anything that follows one."""
+    layers: list[Any] = [each for each in module.modules() if hasattr(each, "convolution")]
+    for layer in layers:
+        convolution, norm = layer.convolution, getattr(layer, "normalization", None)
+        if norm and hasattr(norm, "running_var"):
+            statistics = norm.running_mean, norm.running_var, _BATCH_NORM_EPSILON
+            convolution.weight, convolution.bias = torch.nn.utils.fuse_conv_bn_weights(
+                convolution.weight, convolution.bias, *statistics, norm.weight, norm.bias
+            )
+            layer.normalization = torch.nn.Identity()
 
 
 def _by_matrices(grid: torch.Tensor, size: Any = None, **options: Any) -> torch.Tensor:
