@@ -5,6 +5,8 @@ from collections import deque
 from typing import NamedTuple
 
 import numpy as np
+import PIL.Image
+from PIL import ImageDraw
 
 from preact_nav_core.geometry import Image, Pose
 from preact_nav_core.geometry.free_space import CELL_M, Cell, FreeSpace
@@ -15,7 +17,8 @@ from preact_nav_core.recordings.fields import Fields
 from preact_nav_core.report.endings import ending_of
 from preact_nav_core.report.markers import markers
 from preact_nav_core.report.overlay import blank, camera_overlay, predicted_frames
-from preact_nav_core.report.story import headline, instruction_text, subgoal_text
+from preact_nav_core.report.sketch import font
+from preact_nav_core.report.story import COLOURS, headline, instruction_text, subgoal_text
 from preact_nav_core.runs.folder import decision_key
 from preact_nav_core.runs.snapshots import DecisionSnapshot, EpisodeSnapshot
 
@@ -80,7 +83,7 @@ class Views:
         predicted = predicted_frames(decision)
         views = {
             "views/camera": _image(camera, camera_overlay(decision, _CAMERA_PX)),
-            "views/predicted": _image(camera, shrink(np.hstack(predicted), _STRIP_PX) if predicted else blank(64, 12)),
+            "views/predicted": _image(camera, shrink(np.hstack(predicted), _STRIP_PX) if predicted else _no_preview()),
             "views/trail": {"header": header, "poses": list(self._trail)},
             "views/instruction": {"data": instruction_text(line)},
             "views/subgoal": {"data": subgoal_text(line)},
@@ -130,6 +133,13 @@ class Views:
 def _image(header: Fields, rgb: Image) -> Fields:
     height, width = rgb.shape[:2]
     return {"header": header, "height": height, "width": width, "encoding": "rgb8", "step": 3 * width, "data": rgb}
+
+
+def _no_preview() -> Image:
+    """An empty picture would look like a broken panel."""
+    picture = PIL.Image.fromarray(blank(480, 72))
+    ImageDraw.Draw(picture).text((240, 36), "No preview for this decision", COLOURS["plain"], font(15), "mm")
+    return np.asarray(picture)
 
 
 def _grid(header: Fields, free_space: FreeSpace) -> Fields:

@@ -90,6 +90,28 @@ def test_the_markers_tell_what_was_believed():
     assert views["views/instruction"].data == "1. turn left (done)\n2. stop at the door (now)"
 
 
+def test_labels_at_one_place_stand_above_each_other():
+    kept = snapshot(decision(story="revised"), "walk")
+    kept.line["actions_m"][1] = kept.line["actions_m"][0]
+    texts = {each.text: each for each in decoded(Views().decision(kept))["views/markers"].markers}
+    policy, revision = texts["Policy"], texts["Revision 1"]
+    assert revision.pose.position.z - policy.pose.position.z > policy.scale.z
+
+
+def test_a_missing_preview_is_not_an_empty_picture():
+    assert np.ptp(decoded(Views().decision(snapshot(decision(), "walk")))["views/predicted"].data) > 150
+
+
+def test_the_layout_hides_the_text_over_the_robot_and_keeps_labels_legible():
+    scene = json.loads((CONFIG / "preact_nav.foxglove.json").read_text())["configById"]["3D!scene"]
+    hidden = {name for name, each in scene["topics"]["/views/markers"]["namespaces"].items() if not each["visible"]}
+    kept = snapshot(decision(story="revised"), "walk")
+    kept.line["instruction"] = {"steps": ["turn left", "stop at the door"], "current": 1}
+    texts = [each for each in decoded(Views().decision(kept))["views/markers"].markers if each.text]
+    assert {each.ns for each in texts} - hidden == {"labels"}
+    assert min(each.scale.z for each in texts if each.ns == "labels") > scene["cameraState"]["distance"] / 50
+
+
 def test_why_the_robot_stands_is_shown_until_it_is_cleared():
     views = Views()
     views.status("The e-stop is pressed")
