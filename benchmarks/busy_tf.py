@@ -3,7 +3,6 @@
 With 12 transforms a message, on a busy AMD EPYC: about 2% at 100 messages a second, and 5% at 1,000.
 """
 
-import os
 import struct
 import sys
 import tempfile
@@ -14,6 +13,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 
 from geometry_msgs.msg import TransformStamped
 from rclpy.serialization import serialize_message
+from ros_episode import cpu_s
 from ros_rig import Rig, on_private_network, until
 from tf2_msgs.msg import TFMessage
 
@@ -21,11 +21,6 @@ from preact_nav_ros import convert
 
 JOINTS, SECONDS = 12, 10.0
 MARK_S = 0x5A5A5A5A  # stands for each stamp, so that messages need not be built one by one
-
-
-def cpu_s(pid):
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def main():

@@ -61,9 +61,9 @@ class Packet(NamedTuple):
         start = _STAMP_END + 4
         return self.data[start : start + size].rstrip(b"\0").decode(errors="replace")
 
-    @property
-    def content(self) -> memoryview:
-        return memoryview(self.data)[_STAMP_END:]
+    def repeats(self, earlier: "Packet") -> bool:
+        """In all but its stamp. This ends at the first difference, where a checksum of 1080p would take 4 ms."""
+        return len(self.data) == len(earlier.data) and self.data.endswith(memoryview(earlier.data)[_STAMP_END:])
 
     def read(self) -> Any:
         return deserialize_message(self.data, self.kind)

@@ -32,7 +32,7 @@ class Watchdogs:
         self._clock_s = -math.inf
         self.awaits_brake = False  # until the node that would stop the robot for a dead follower is listening
         self.pose: Pose | None = None
-        self._picture: tuple[int, Pose] | None = None  # its digest, and where it was first seen
+        self._picture: tuple[int, Pose] | None = None  # its number, and where it was first seen
         self._moving_since_s, self._frozen = math.inf, False
         self._rest: Pose | None = None  # where the robot has been since it was last seen to move
         self._pushed_s = self._asked = 0.0
@@ -67,10 +67,11 @@ class Watchdogs:
         self._forget_motion()
         return _jump(step_m, turn_rad)
 
-    def picture(self, digest: int, stamp_s: float) -> None:
+    def picture(self, number: int, stamp_s: float) -> None:
+        """A picture that repeats the last has its number."""
         self.heard("camera", stamp_s)
-        if self._picture is None or digest != self._picture[0]:
-            self._picture = None if self.pose is None else (digest, self.pose)
+        if self._picture is None or number != self._picture[0]:
+            self._picture = None if self.pose is None else (number, self.pose)
             self._moving_since_s, self._frozen = math.inf, False
         elif self.pose and _moved(self._picture[1], self.pose):
             self._moving_since_s = min(self._moving_since_s, stamp_s)

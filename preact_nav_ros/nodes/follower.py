@@ -2,7 +2,6 @@
 
 import math
 import time
-import zlib
 from functools import partial
 from typing import Any, ClassVar
 
@@ -56,6 +55,8 @@ class FollowerNode(ManagedNode):
         if self._geofence and self._geofence.is_on_earth:
             self._sensors.listen_for_fixes(self._locator.add_fix)
         self._measured: Packet | None = None
+        self._picture: Packet | None = None
+        self._pictures = 0  # that differed from the one before
         self._measured_s = self._reported_s = -math.inf
         self._status = FollowerStatus()
         self._path_stamp = self._status.path_stamp
@@ -210,7 +211,9 @@ class FollowerNode(ManagedNode):
 
     def _on_packet(self, name: str, packet: Packet) -> None:
         if name == "camera":
-            self._follower.watchdogs.picture(zlib.crc32(packet.content), packet.stamp_s)
+            self._pictures += not (self._picture and packet.repeats(self._picture))
+            self._picture = packet
+            self._follower.watchdogs.picture(self._pictures, packet.stamp_s)
         else:
             self._follower.watchdogs.heard(name, packet.stamp_s)
 
