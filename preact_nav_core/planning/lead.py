@@ -14,7 +14,7 @@ Kind = Literal["keep_on", "goal_here", "go_by", "turn", "arrived"]
 # Our judgement: none of these has been tuned. Credit:
 _PLAUSIBLE, _CONSISTENT, _AT_FAULT = 0.5, 1.5, -1.5
 _LEAST, _MOST = -6.0, 4.0
-_TO_END_A_TRIP = 1.0
+_TO_END_A_TRIP = 2.5
 _SAME_GOAL_M, _SAME_SPOT_M = 2.5, 0.5
 _SAME_WAY_RAD = math.radians(30)
 _ONWARD_M, _PASSED_M = 3.0, 1.5
@@ -120,8 +120,9 @@ class Lead:
         assert advice.place_m
         known = self._goal if self._goal and self._goal.is_located else None
         if known and known.place_m and math.dist(known.place_m, advice.place_m) < _SAME_GOAL_M and advice.is_located:
-            self._earn(_CONSISTENT)
-            self._is_confirmed, self._age = True, 0
+            # The robot drives to wherever was pointed at, so one that guesses "arrived" there agrees with itself too.
+            self._earn(_CONSISTENT if advice.kind == "goal_here" else _PLAUSIBLE)
+            self._is_confirmed, self._age, self._waited = True, 0, 0
             self._goal = advice if advice.kind == "goal_here" else known
             return
         if known and self._is_confirmed:

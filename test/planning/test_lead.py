@@ -19,3 +19,15 @@ def test_a_turn_is_made_once_on_a_spot_so_that_a_way_round_can_set_off():
     assert lead.aim_m == (3, 0)
     assert "go round" in lead.objection
     assert asked_to_face_east(lead, Pose(0.0, -1.0, -math.pi / 2)) == 0
+
+
+def test_arrived_where_it_pointed_once_does_not_end_a_trip():
+    lead, there = Lead(), Pose(5.0, 0.0, 0.0)
+    arrived = Advice("arrived", there, (5.0, 0.0), is_located=True)
+    lead.hear(Advice("goal_here", Pose(), (5.5, 0.0), is_located=True))
+    lead.hear(arrived)
+    assert not lead.vouches_for_goal
+
+    lead.hear(Advice("goal_here", there, (5.5, 0.0), is_located=True))
+    lead.hear(arrived)
+    assert lead.vouches_for_goal
