@@ -16,7 +16,7 @@ class SimSettings(Section):
     """Give the goal as its exact position, without words, so that no network has to look for it."""
     held_out: bool = False
     """Make goals from the kinds, names and phrasings that were kept out of development."""
-    max_decisions: int = Field(default=80, ge=1, le=10_000)
+    max_decisions: int = Field(default=160, ge=1, le=10_000)
     """Decisions allowed in a simulated episode."""
     step_m: float = Field(default=2.0, ge=0.3, le=20)
     """Most that is driven of an action before the next decision, without ROS."""
