@@ -103,7 +103,7 @@ class GoalChecker:
             if left_m <= self._settings.arrival_m or (is_as_near_as_it_gets and not self.has_given_way):
                 if lead.vouches_for_goal:
                     return arrival if arrival.arrived else Arrival(True, _SURELY)
-                lead.wait_at_goal()
+                lead.wait_at_goal(pose)
         return Arrival(False, arrival.score) if self._is_led_on(pose) else arrival
 
     def _is_led_on(self, pose: Pose) -> bool:

@@ -8,6 +8,7 @@ import math
 from typing import Literal, NamedTuple
 
 from preact_nav_core.geometry import Pose, wrap_angle
+from preact_nav_core.planning.stall import Stall
 
 Kind = Literal["keep_on", "goal_here", "go_by", "turn", "arrived"]
 
@@ -43,8 +44,8 @@ class Lead:
         self._is_confirmed = False
         self._yaw_rad: float | None = None  # of the last turn that it asked for
         self._turned_at: Pose | None = None  # where the robot made that turn
-        self._age = self._waited = 0
-        self._since_passing = math.inf  # in decisions, as the two above
+        self._age, self._waiting = 0, Stall()
+        self._since_passing = math.inf  # in decisions, as the age
         self.objection = ""  # to its last answer, which it is told with the next question
         self.steps: list[str] = []  # of an order with several, those that the robot has begun, in words
 
@@ -106,10 +107,9 @@ class Lead:
             self._earn(_CONSISTENT)
         self._is_confirmed = True
 
-    def wait_at_goal(self) -> None:
-        """The robot is there, but may not say so."""
-        self._waited += 1
-        if self._waited > _WAITS_DECISIONS:
+    def wait_at_goal(self, pose: Pose) -> None:
+        """The robot is there, but may not say so. New answers add no time, or it would stand until it gave up."""
+        if self._waiting.count(pose) > _WAITS_DECISIONS:
             self._drop_goal()
 
     def refuse_goal(self, why: str) -> None:
@@ -122,7 +122,7 @@ class Lead:
         if known and known.place_m and math.dist(known.place_m, advice.place_m) < _SAME_GOAL_M and advice.is_located:
             # The robot drives to wherever was pointed at, so one that guesses "arrived" there agrees with itself too.
             self._earn(_CONSISTENT if advice.kind == "goal_here" else _PLAUSIBLE)
-            self._is_confirmed, self._age, self._waited = True, 0, 0
+            self._is_confirmed, self._age = True, 0
             self._goal = advice if advice.kind == "goal_here" else known
             return
         if known and self._is_confirmed:
@@ -168,7 +168,7 @@ class Lead:
         self._is_confirmed = False
 
     def _drop_goal(self) -> None:
-        self._goal, self._is_confirmed, self._waited = None, False, 0
+        self._goal, self._is_confirmed = None, False
 
     def _blame(self, why: str) -> None:
         self._earn(_AT_FAULT)

@@ -31,3 +31,15 @@ def test_arrived_where_it_pointed_once_does_not_end_a_trip():
     lead.hear(Advice("goal_here", there, (5.5, 0.0), is_located=True))
     lead.hear(arrived)
     assert lead.vouches_for_goal
+
+
+def test_new_answers_do_not_keep_the_robot_waiting_at_a_doubtful_goal():
+    lead, waits = Lead(), []
+    for _ in range(8):
+        lead.hear(Advice("go_by", Pose(), (5.0, 0.0), is_located=True))
+    for _ in range(6):
+        lead.refuse_goal("")
+        lead.hear(Advice("goal_here", Pose(), (0.5, 0.0), is_located=True))
+        lead.wait_at_goal(Pose())
+        waits.append(lead.goal_m is not None)
+    assert waits == [True] * 4 + [False] * 2
