@@ -49,7 +49,7 @@ def _stacked(labels: list[tuple[str, str, Floats]]) -> list[Fields]:
     for text, colour, place_m in labels:
         if text:
             below_m = [top_m for other_m, top_m in tops if math.dist(other_m, place_m) < _LABELS_MEET_M]
-            foot_m, height_m = max(below_m, default=_LABEL_ROW_M), _LABEL_ROW_M * len(text.splitlines())
+            foot_m, height_m = max(below_m, default=_LABEL_ROW_M), _LABEL_ROW_M * len(_wrapped(text).splitlines())
             tops.append((place_m, foot_m + height_m))
             found.append(_text("labels", text, colour, _point(place_m, foot_m + height_m / 2), _LABEL_LETTER_M))
     return found
@@ -63,8 +63,13 @@ def _marker(
 
 
 def _text(name: str, text: str, colour: str, at: Fields, letter_m: float = _LETTER_M) -> Fields:
-    wrapped = "\n".join(textwrap.fill(row, 50, max_lines=3, placeholder="...") for row in text.splitlines())
-    return _marker(name, _TEXT, colour, (_SPACE_EM * letter_m, 0.0, letter_m), pose={"position": at}, text=wrapped)
+    return _marker(
+        name, _TEXT, colour, (_SPACE_EM * letter_m, 0.0, letter_m), pose={"position": at}, text=_wrapped(text)
+    )
+
+
+def _wrapped(text: str) -> str:
+    return "\n".join(textwrap.fill(row, 50, max_lines=3, placeholder="...") for row in text.splitlines())
 
 
 def _point(point_m: ArrayLike, z_m: float) -> Fields:

@@ -26,7 +26,7 @@ _BEFORE_THEY_WERE_SETTINGS: Json = {
     "reasoner.role": "advise",
     "perception.runtime": "torch",
 }
-_EARLIER_DEFAULTS: Json = {"sandbox.translation_scale": 1.0, "sandbox.fps": 10}
+_EARLIER_DEFAULTS: Json = {"sandbox.translation_scale": 1.0, "sandbox.fps": 10, "sim.max_decisions": 80}
 _REQUIRED = {
     INFO: {"command", "about", "settings", "models", "packages"},
     DECISIONS: {"episode", "step", "actions_m", "pose"},

@@ -21,7 +21,7 @@ class KnownThings:
         self._last: tuple[Image | None, bool, tuple[Box, ...]] = None, False, ()
 
     def __call__(self, rgb: Image, *, is_rough: bool = False) -> tuple[Box, ...]:
-        """A rough look takes a quarter of the time. It finds what is large, but loses some of what is small.
+        """On a CPU, a rough look takes a quarter of the time. It finds what is large, but loses some of what is small.
 
         The ground and the search both ask about one picture, which is looked at once.
         """
