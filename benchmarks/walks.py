@@ -74,4 +74,5 @@ def _real(settings: Settings, data: Path, count: int, spacing_m: float) -> Walk:
         convert_real_walk(data, Path(scratch, "walk.mcap"))
         recording = Recording(Path(scratch, "walk.mcap"), settings)
         chosen = decision_frames(recording.trajectory, recording.trajectory.stretches[0], spacing_m)[:count]
-        return Walk("Oxford", Goal("a row of parked bicycles"), [recording.frame(index) for index in chosen])
+        goal = Goal("the red post box")  # there is none: on arrival, nothing would be reviewed
+        return Walk("Oxford", goal, [recording.frame(index) for index in chosen])
