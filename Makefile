@@ -28,6 +28,7 @@ benchmark: setup
 	"$(BIN)/python" benchmarks/against_release.py
 	"$(BIN)/python" benchmarks/time_to_act.py
 	"$(BIN)/python" benchmarks/many_goals.py
+	"$(BIN)/python" benchmarks/large_images.py
 	"$(BIN)/python" benchmarks/mean_speed.py
 	"$(BIN)/python" benchmarks/previews.py
 	"$(BIN)/python" benchmarks/ros_episode.py
